@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - anywidget
+  - chardet>=7
   - dask-core
   - datasets
   - distributed
@@ -21,6 +22,7 @@ dependencies:
   - nbformat
   - networkx
   - numpy
+  - openai
   - openpyxl
   - pandas
   - platformdirs
@@ -30,6 +32,7 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn
+  - tenacity
   - typer
   - pip
   - pip:
