@@ -1,5 +1,4 @@
 import csv
-import gzip
 import io
 import json
 
@@ -53,7 +52,6 @@ SAVED_AS = {
     "utf-16 without bom": logs.FLAT.encode("utf-16-le"),
     "windows-1252": logs.FLAT.encode("cp1252"),
     "crlf": logs.FLAT.replace("\n", "\r\n").encode(),
-    "gzip": gzip.compress(logs.FLAT.encode()),
     "title and empty rows": f"My games\n,,\n\n{logs.FLAT},,,\n\n".encode(),
     "loud headers": logs.FLAT.replace("game,round,speaker", "GAME, Round ,Speaker").encode(),
     "named rounds": logs.FLAT.replace("g1,1,", "g1,Round 1,").replace("g2,2,", "g2,2.0,").encode(),

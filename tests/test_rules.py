@@ -62,7 +62,7 @@ def test_own_rules_are_read_from_text_and_toml(tmp_path, name, content):
         (b"[[rule]\n", "not valid TOML.*line 1"),
         (b"", "holds no rules"),
         (b'rule = "x"', "holds no rules"),
-        (b"\xff\xfe", "not UTF-8"),
+        (b"\x89PNG\x00\x01\x02", "Save it as UTF-8"),
         (b'version = 2\n[[rule]]\ntext = "x"', "version 2"),
         (b'[[rules]]\ntext = "x"', "Did you mean 'rule'"),
         (b'[[rule]]\ntxt = "x"', "rule 1.*Did you mean 'text'"),

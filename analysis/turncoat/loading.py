@@ -26,6 +26,7 @@ def load(
     *,
     columns: Mapping[str, str | None] | None = None,
     answer_pattern: str | None = None,
+    encoding: str | None = None,
     probes: bool = False,
     strict: bool = False,
 ) -> Corpus:
@@ -43,6 +44,8 @@ def load(
     answer_pattern : str, optional
         How to find a debate's answers in its text: ``letter``, ``number``, ``boxed``, or a regular expression with
         the answer in a group. By default it follows from the form of ``truth``.
+    encoding : str, optional
+        The encoding of text files, such as ``gbk`` or ``cp1250``. By default it is detected.
     probes : bool
         Also read MafiaScope's belief probes, which are large.
     strict : bool
@@ -56,7 +59,7 @@ def load(
     >>> tc.load(pl.DataFrame(rows))
     <Corpus flat: 1 games, 2 utterances, 0 votes, 0 load_issues>
     """
-    corpus = open_source(source, columns=columns, answer_pattern=answer_pattern, probes=probes)
+    corpus = open_source(source, columns=columns, answer_pattern=answer_pattern, encoding=encoding, probes=probes)
     if isinstance(source, Corpus):
         return corpus
     errors = corpus.load_issues.filter(pl.col("severity") == "error")
@@ -85,10 +88,11 @@ def open_source(
     *,
     columns: Mapping[str, str | None] | None = None,
     answer_pattern: str | None = None,
+    encoding: str | None = None,
     probes: bool = False,
 ) -> Corpus:
     """As :func:`load`, for callers that show ``load_issues`` themselves."""
-    return _open(source, read_options(probes, columns, answer_pattern))
+    return _open(source, read_options(probes, columns, answer_pattern, encoding))
 
 
 def _open(source: Any, options: ReadOptions) -> Corpus:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from turncoat.cli import models
-from turncoat.cli.common import Out, say
+from turncoat.cli.common import Encoding, Out, say
 from turncoat.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def bench(
     evidence: Annotated[list[str] | None, _avalon("--evidence", "chat, state or both. By default all three.")] = None,
     test_only: Annotated[bool, _avalon("--test-only", "Ask only about the games that --export holds out.")] = False,
     export: Annotated[bool, _avalon("--export", "Write train.jsonl and test.jsonl for fine-tuning, and stop.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Run a model on a benchmark, and set it beside the baselines, the published scores and the runs in --out.
 
@@ -79,7 +80,7 @@ def bench(
         "evidence": evidence or prompts.EVIDENCE,
     }
     prompts.conditions(**choices)
-    corpus = open_source(logs or _CORPORA[benchmark])
+    corpus = open_source(logs or _CORPORA[benchmark], encoding=encoding)
     if errors := corpus.load_issues.filter(severity="error").height:
         say(f"Reading gave {errors} error(s), so games may be missing. `turncoat check` lists them.", err=True)
     # A folder that cannot be made should fail before any token is spent.

@@ -34,6 +34,14 @@ AnswerPattern = Annotated[
         rich_help_panel="Reading",
     ),
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        help="The encoding of text files, such as gbk or cp1250. By default it is detected.",
+        rich_help_panel="Reading",
+    ),
+]
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -41,7 +49,12 @@ def say(text: str = "", *, err: bool = False) -> None:
 
 
 def read_logs(
-    logs: list[str], columns: list[str] | None, answer_pattern: str | None, *, probes: bool = False
+    logs: list[str],
+    columns: list[str] | None,
+    answer_pattern: str | None,
+    encoding: str | None,
+    *,
+    probes: bool = False,
 ) -> "Corpus":
     """Load the logs with the reading options as typed, and say what was read."""
     from turncoat.loading import open_source, unparsed_answers
@@ -54,7 +67,7 @@ def read_logs(
             raise InputError(f"--column {pair} has no equals sign. Write it as in --column speaker=agent.")
         if mapping.setdefault(ours, theirs or None) != (theirs or None):
             raise InputError(f"--column gives {ours} twice. Keep one.")
-    corpus = open_source(logs, columns=mapping, answer_pattern=answer_pattern, probes=probes)
+    corpus = open_source(logs, columns=mapping, answer_pattern=answer_pattern, encoding=encoding, probes=probes)
     say(f"Read {summary(corpus)}")
     if unparsed := unparsed_answers(corpus):
         say(unparsed)

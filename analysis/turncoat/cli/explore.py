@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Logs, read_logs, say, warn_of_issues
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, read_logs, say, warn_of_issues
 
 
 def explore(
@@ -20,6 +20,7 @@ def explore(
     ] = None,
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write games as one HTML file that opens in any browser, offline."""
     from turncoat.errors import InputError
@@ -29,7 +30,7 @@ def explore(
 
     if corrections is not None and not corrections.exists():
         raise InputError(f"{corrections} does not exist. Name the file in which the explorer saved corrections.")
-    corpus = read_logs(logs, columns, answer_pattern)
+    corpus = read_logs(logs, columns, answer_pattern, encoding)
     if not games and len(corpus) > MOST_GAMES:
         example = corpus.games["game_id"][0]
         raise InputError(f"A file takes {MOST_GAMES} games, not {len(corpus):,}. Choose some, as in --game {example}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Logs, Out, read_logs, say, warn_of_issues
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, Out, read_logs, say, warn_of_issues
 
 
 class Form(StrEnum):
@@ -25,13 +25,14 @@ def export(
     out: Out = Path("export"),
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
+    encoding: Encoding = None,
 ) -> None:
     """Write the tables or the graphs of any logs in a form that other tools open."""
     from turncoat.export.convokit import to_convokit
     from turncoat.export.graphml import to_graphml
     from turncoat.export.tables import save_datasets, to_csv
 
-    corpus = read_logs(logs, columns, answer_pattern)
+    corpus = read_logs(logs, columns, answer_pattern, encoding)
     warn_of_issues(corpus)
     if to is Form.CORPUS:
         corpus.save(out)

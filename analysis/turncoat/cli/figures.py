@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Logs, Out, read_logs, say, warn_of_issues
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, Out, read_logs, say, warn_of_issues
 from turncoat.terminal import printable
 
 
@@ -35,11 +35,12 @@ def report(
     ] = None,
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
+    encoding: Encoding = None,
 ) -> None:
     """Make the figures that your own logs can support."""
     from turncoat.report.builds import build_report
 
-    corpus = read_logs(logs, columns, answer_pattern)
+    corpus = read_logs(logs, columns, answer_pattern, encoding)
     warn_of_issues(corpus)
     names = ", ".join(Path(source).name or source for source in logs[:3]) + ", ..." * (len(logs) > 3)
     _conclude(out, build_report(corpus, out, title=f"turncoat: {printable(names)}", randomized=randomized or []))

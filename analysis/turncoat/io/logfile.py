@@ -1,11 +1,11 @@
 """One file on disk as text, lines or JSON, however it was saved."""
 
 import bz2
-import codecs
 import gzip
 import json
 import lzma
 import re
+import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -13,25 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from turncoat.corpus.builder import Row, Severity
+from turncoat.decoding import Undecodable, decode
 from turncoat.io import limits
-from turncoat.io.faults import LogError, issue_row
+from turncoat.io.faults import LogError, issue_row, place_of
 from turncoat.io.options import ReadOptions
 from turncoat.io.sheet import Origin
 
-_PACKED_SUFFIXES = (".gz", ".xz", ".bz2")
-_PACKINGS: dict[bytes, Callable[[Any], Any]] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"\xfd7zXZ\x00": lzma.open,
-    rb"BZh\d1AY&SY": bz2.open,
-}
-_BOMS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_PACKINGS: dict[str, Callable[[Any], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _CHUNK = 2**22
+_NAME_IT = "save it as UTF-8, or name its encoding, as in --encoding gbk (in Python, encoding='gbk')."
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING} levels"
 
 
@@ -47,7 +37,7 @@ class LogFile:
     @property
     def name(self) -> Path:
         """The file's name without ``.gz`` or the like."""
-        return Path(self.path.stem if self.path.suffix.lower() in _PACKED_SUFFIXES else self.path.name)
+        return Path(self.path.stem if self.path.suffix.lower() in _PACKINGS else self.path.name)
 
     @cached_property
     def origin(self) -> Origin:
@@ -60,7 +50,7 @@ class LogFile:
         home, shown = self.path.absolute().parent, Path(self.source).parent
         if folder:
             home, shown = home.resolve().parent / folder, shown.parent / folder
-        for packed in (name, *(name + suffix for suffix in _PACKED_SUFFIXES)):
+        for packed in (name, *(name + suffix for suffix in _PACKINGS)):
             if (home / packed).is_file():
                 return LogFile(home / packed, (shown / packed).as_posix(), self.options, self.issues)
         return None
@@ -76,6 +66,13 @@ class LogFile:
             raise LogError(self.source, reason)
         self.issues.append(issue_row(severity, self.source, message, line))
 
+    def show_warnings(self) -> None:
+        """For a file that is no log, and so has no ``load_issues`` to show them in."""
+        for issue in self.issues:
+            if issue["severity"] == "warning":
+                message = issue["message"].replace(_NAME_IT, "save it as UTF-8.")
+                warnings.warn(f"{place_of(issue)}: {message}", stacklevel=2)
+
     @cached_property
     def content(self) -> bytes:
         """The bytes, unpacked. A large file is first measured piece by piece, so that refusing it takes no memory."""
@@ -85,22 +82,24 @@ class LogFile:
                 raise LogError(self.source, reason)
             if not self.path.is_file():
                 raise LogError(self.source, "Not a regular file. Save the log to a file first.")
-            with self.path.open("rb") as stream:
-                start = stream.read(10)
+            raw = self.path.open("rb")
         except OSError as error:
             raise LogError(self.source, f"{error.strerror}. Check the path and its permissions.") from error
-        unpack = next((opener for magic, opener in _PACKINGS.items() if re.match(magic, start)), None)
+        unpack = _PACKINGS.get(self.path.suffix.lower())
         try:
-            with unpack(self.path) if unpack else self.path.open("rb") as stream:
+            with raw, unpack(raw) if unpack else raw as stream:
                 content: bytes = stream.read(_CHUNK)
                 if len(content) == _CHUNK:
                     self._measure(content, stream, size if unpack else None)
                     stream.seek(0)
                     content = stream.read()
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise LogError(
-                self.source, f"It cannot be {'unpacked' if unpack else 'read'} ({error}). Copy it again."
-            ) from error
+            verb, cure = (
+                ("unpacked", f", or if it is not packed, take {self.path.suffix} off its name")
+                if unpack
+                else ("read", "")
+            )
+            raise LogError(self.source, f"It cannot be {verb} ({error}). Copy it again{cure}.") from error
         return content
 
     def _measure(self, chunk: bytes, stream: Any, packed: int | None) -> None:
@@ -123,7 +122,15 @@ class LogFile:
     @cached_property
     def text(self) -> str:
         """The decoded content, with every line ending as a line feed."""
-        text = self._decoded()
+        try:
+            text, doubt, line = decode(self.content, self.options.encoding)
+        except Undecodable as error:
+            cure = "If it is packed, end its name in .gz, .xz or .bz2. If it is text, " + _NAME_IT
+            if self.options.encoding:
+                cure = "Name another encoding, or none."
+            raise LogError(self.source, f"{error} {cure}", error.line) from None
+        if doubt:
+            self.issue("warning", f"{doubt} If letters look wrong, {_NAME_IT}", line)
         if "\r" not in text:
             return text
         return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -177,26 +184,6 @@ class LogFile:
             else:
                 self.issue("error", "Line skipped: a list, not a JSON object.", number)
         return records
-
-    def _decoded(self) -> str:
-        content = self.content
-        encoding = next((name for bom, name in _BOMS if content.startswith(bom)), None)
-        if encoding is None and b"\x00" in (start := content[:400]):
-            even, odd = start[::2].count(0), start[1::2].count(0)
-            if max(even, odd) > len(start) / 4 and min(even, odd) < len(start) / 20:
-                encoding = "utf-16-le" if odd > even else "utf-16-be"
-        try:
-            return content.decode(encoding or "utf-8")
-        except UnicodeDecodeError as error:
-            text = content.decode(encoding or "utf-8", errors="replace")
-            line = text.count("\n", 0, text.find("\ufffd")) + 1
-            cut_in_a_character = error.reason == "unexpected end of data"
-        # One valid character beyond ASCII shows that the file is Unicode, and damaged.
-        if encoding or cut_in_a_character or re.search(r"[^\x00-\x7f\ufffd]", text):
-            self.issue("warning", "Damaged characters were replaced by U+FFFD. Save the file as UTF-8.", line)
-            return text
-        self.issue("warning", "Not UTF-8, so read as Windows-1252. If letters look wrong, save as UTF-8.", line)
-        return content.decode("cp1252", errors="replace")
 
 
 def _parsed(text: str) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from turncoat.decoding import checked_encoding
 from turncoat.io.columns import ColumnMap, checked_map
 from turncoat.io.extraction import Extractor, extractor
 
@@ -15,11 +16,17 @@ class ReadOptions:
     probes: bool = False
     columns: ColumnMap = field(default_factory=dict)
     extract: Extractor | None = None
+    encoding: str | None = None
     # A public corpus is read alike whatever else is installed.
     plugins: bool = False
 
 
-def read_options(probes: bool, columns: Mapping[str, str | None] | None, answer_pattern: str | None) -> ReadOptions:
+def read_options(
+    probes: bool, columns: Mapping[str, str | None] | None, answer_pattern: str | None, encoding: str | None
+) -> ReadOptions:
     """The arguments of :func:`turncoat.load`, checked before any file is opened."""
     extract = None if answer_pattern is None else extractor(answer_pattern)
-    return ReadOptions(probes=probes, columns=checked_map(columns or {}), extract=extract, plugins=True)
+    encoding = None if encoding is None else checked_encoding(encoding)
+    return ReadOptions(
+        probes=probes, columns=checked_map(columns or {}), extract=extract, encoding=encoding, plugins=True
+    )

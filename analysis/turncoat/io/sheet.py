@@ -148,7 +148,7 @@ def from_frame(origin: Origin, frame: Any) -> Sheet:
 
 def _as_texts(origin: Origin, column: pl.Series) -> pl.Series:
     if column.dtype == pl.Binary:
-        return _series(origin, [cell and cell.decode(errors="replace") for cell in column.to_list()])
+        return _series(origin, [cell and cell.decode(errors="backslashreplace") for cell in column.to_list()])
     if column.dtype.is_integer() or column.dtype in (pl.String, pl.Boolean, pl.Categorical, pl.Enum, pl.Null):
         column = column.cast(pl.String)
         if reason := limits.too_large(int(column.str.len_bytes().cast(pl.Int64).sum())):

@@ -46,7 +46,8 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_document(path: Path) -> Document:
-    text = LogFile(path, str(path), ReadOptions(path.parent)).text
+    text = (file := LogFile(path, str(path), ReadOptions(path.parent))).text
+    file.show_warnings()
     with naming(path):
         try:
             document = tomllib.loads(text)

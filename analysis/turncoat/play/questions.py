@@ -76,6 +76,7 @@ def _rows(log: LogFile) -> Iterator[tuple[Place, dict[str, str]]]:
         sheets = [next((form for form in (parquet, objects) if form.recognises(log)), delimited).read(log)]
     for issue in (issue for issue in log.issues if issue["severity"] == "error"):
         raise InputError(f"{log.source}, line {issue['ref']}: {issue['message']}")
+    log.show_warnings()
     for sheet in sheets:
         yield from sheet.objects()
 

@@ -8,11 +8,13 @@ out of use. A rule with ``told_from`` held in earlier games too, but was not spe
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from turncoat.decoding import Undecodable, decode
 from turncoat.errors import InputError, unknown
 
 VERSION = 1
@@ -76,13 +78,15 @@ def load_rules(source: Rules) -> Rulebook:
         return _book("Your rules", [{"text": text} for text in source], "The list of rules")
     path = Path(source).expanduser()
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from error
+        text, doubt, _ = decode(path.read_bytes())
+    except Undecodable as error:
+        raise InputError(f"{path}, line {error.line}: {error} Save it as UTF-8.") from error
     except (OSError, ValueError) as error:
         raise InputError(
             f"No rules can be read from {str(path)!r:.200}. Give a file, or a list of sentences."
         ) from error
+    if doubt:
+        warnings.warn(f"{path}: {doubt} If letters look wrong, save it as UTF-8.", stacklevel=2)
     if path.suffix.lower() != ".toml":
         lines = [re.fullmatch(r"(?:(\d+)[.)]\s+)?(.+)", line.strip()) for line in text.splitlines()]
         entries = [{"text": line[2]} | ({"number": int(line[1])} if line[1] else {}) for line in lines if line]
