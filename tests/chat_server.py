@@ -12,7 +12,7 @@ class ChatServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.answer = lambda body: "Hello"
-        self.bodies, self.keys = [], []
+        self.bodies, self.keys, self.heads = [], [], []
         self.lock, self.busy, self.busiest = threading.Lock(), 0, 0
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -28,6 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.bodies.append(body)
             server.keys.append(self.headers["Authorization"])
+            server.heads.append(f"{self.path}\n{self.headers}")
             server.busy += 1
             server.busiest = max(server.busiest, server.busy)
         answer = server.answer(body)

@@ -14,7 +14,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.errors import InputError
 from turncoat.files import sha256, write_atomically
 from turncoat.llm.client import ChatModel
-from turncoat.llm.rehearsal import identity
+from turncoat.llm.provenance import identity, settings_of
 
 Runs = pl.DataFrame | str | os.PathLike[str] | Sequence[pl.DataFrame | str | os.PathLike[str]]
 _FORMAT = 1
@@ -28,8 +28,7 @@ def about_run(corpus: Corpus, model: ChatModel, seed: int, *conditions: Any) -> 
     """Runs share an id only if they asked the same of the same model, so none replaces a different one."""
     options = identity(model)
     key = json.dumps([sorted(corpus.games["game_id"]), options, seed, conditions], sort_keys=True)
-    settings = f"temperature {options['temperature']:g}, max_tokens {options['max_tokens']}, seed {seed}"
-    return {"run": sha256(key.encode())[:8], "model": model.model, "settings": settings}
+    return {"run": sha256(key.encode())[:8], "model": model.model, "settings": settings_of(model, seed)}
 
 
 def save_runs(answers: pl.DataFrame, folder: Path, benchmark: str) -> None:

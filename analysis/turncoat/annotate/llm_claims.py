@@ -13,6 +13,7 @@ from turncoat.corpus.bundle import Corpus, with_past
 from turncoat.corpus.record import Record, records
 from turncoat.llm.answers import object_of
 from turncoat.llm.client import ChatModel, Reply, Request, announce, as_data, ask_all
+from turncoat.llm.provenance import as_source
 from turncoat.rules.book import Rulebook, Rules, load_rules
 from turncoat.rules.choose import rulebooks
 
@@ -100,7 +101,7 @@ def llm_claims(
         )
     covered = unread | {row["game_id"] for row in rows}
     rows += [{"game_id": game_id, "act": "none"} for game_id in found if game_id not in covered]
-    return pl.DataFrame(rows, schema.TABLES["claims"]).with_columns(source=pl.lit(f"llm:{model.model}"))
+    return pl.DataFrame(rows, schema.TABLES["claims"]).with_columns(source=pl.lit(as_source(model)))
 
 
 def _stage(model: ChatModel, requests: list[Request], budget: int | None, description: str) -> list[Reply]:

@@ -31,6 +31,11 @@ class Dataset(NamedTuple):
         owner_and_name = self.repository.removeprefix("https://github.com/")
         return f"https://raw.githubusercontent.com/{owner_and_name}/{self.commit}"
 
+    @property
+    def archives(self) -> str:
+        """Below this, a commit's name gives its whole tree as one packed file."""
+        return f"https://codeload.github.com/{self.repository.removeprefix('https://github.com/')}/tar.gz"
+
 
 @cache
 def dataset(name: str) -> Dataset:

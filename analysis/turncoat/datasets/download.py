@@ -2,9 +2,12 @@
 
 import lzma
 import os
+import tarfile
 import threading
+import zlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing, suppress
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -18,6 +21,9 @@ from turncoat.terminal import progress_bar
 
 CONNECTIONS = 4
 _ATTEMPTS_PER_CHECKSUM = 2
+_FILES_WORTH_AN_ARCHIVE = 20
+# A repository holds more than its logs.
+_ARCHIVE_ALLOWANCE = 50 * 2**20
 
 
 class _FolderSource:
@@ -37,10 +43,13 @@ class _FolderSource:
         """A folder holds nothing open."""
 
 
+def missing(files: Sequence[RemoteFile], folder: Path) -> list[RemoteFile]:
+    return [file for file in files if not _is_whole(folder / file.path, file)]
+
+
 def fetch(dataset: Dataset, files: Sequence[RemoteFile], folder: Path, *, offline: bool = False) -> None:
     """Files that are already there and right are kept, so a stopped run goes on where it was."""
-    wanted = [file for file in files if not _is_whole(folder / file.path, file)]
-    if not wanted:
+    if not (wanted := missing(files, folder)):
         return
     if offline:
         raise OfflineError(f"Cannot fetch {dataset.name} either.")
@@ -50,11 +59,17 @@ def fetch(dataset: Dataset, files: Sequence[RemoteFile], folder: Path, *, offlin
     try:
         with progress_bar(in_bytes=True) as bar, ThreadPoolExecutor(CONNECTIONS) as pool:
             task = bar.add_task(f"Fetching {dataset.name}", total=sum(file.bytes for file in wanted))
-            jobs = {pool.submit(_fetch_file, source, file, folder, bool(mirror)): file for file in wanted}
             try:
+                if not mirror and len(wanted) > _FILES_WORTH_AN_ARCHIVE:
+                    _take_from_archive(dataset, wanted, folder, stop)
+                    bar.advance(task, sum(file.bytes for file in {*wanted} - {*missing(wanted, folder)}))
+                alike: dict[str, list[RemoteFile]] = {}
+                for file in missing(wanted, folder):
+                    alike.setdefault(file.sha256, []).append(file)
+                jobs = {pool.submit(_fetch_file, source, same, folder, bool(mirror)): same for same in alike.values()}
                 for job in as_completed(jobs):
                     job.result()
-                    bar.advance(task, jobs[job].bytes)
+                    bar.advance(task, sum(file.bytes for file in jobs[job]))
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
@@ -62,7 +77,7 @@ def fetch(dataset: Dataset, files: Sequence[RemoteFile], folder: Path, *, offlin
         if isinstance(error, OfflineError):
             cure = "Connect to the network, or set TURNCOAT_MIRROR to a folder or URL that holds the corpora."
             raise OfflineError(f"Cannot fetch {dataset.name}: {error} {cure}") from error
-        cure = "Check TURNCOAT_MIRROR" if mirror else "Try later, or set TURNCOAT_MIRROR to a copy"
+        cure = "Try later, or check TURNCOAT_MIRROR" if mirror else "Try later, or set TURNCOAT_MIRROR to a copy"
         raise DownloadError(f"Cannot fetch {dataset.name}: {error} {cure}. What has arrived is kept.") from error
     finally:
         source.close()
@@ -81,7 +96,28 @@ def _is_whole(path: Path, file: RemoteFile) -> bool:
     return path.is_file() and path.stat().st_size == file.bytes and sha256(path.read_bytes()) == file.sha256
 
 
-def _fetch_file(source: HttpSource | _FolderSource, file: RemoteFile, folder: Path, is_mirror: bool) -> None:
+def _take_from_archive(dataset: Dataset, files: Sequence[RemoteFile], folder: Path, stop: threading.Event) -> None:
+    """One request in place of hundreds. It only saves requests: what it does not yield is fetched file by file."""
+    wanted = {file.path: file for file in files}
+    limit = sum(file.bytes for file in files) + _ARCHIVE_ALLOWANCE
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        suppress(DownloadError, tarfile.TarError, EOFError, zlib.error),
+        closing(HttpSource(dataset.archives, stop)) as source,
+    ):
+        packed = source.get(dataset.commit, folder.with_name(f".{folder.name}.tar.gz.part"), limit)
+        with tarfile.open(fileobj=BytesIO(packed), mode="r|gz") as archive:
+            for member in archive:
+                file = wanted.get(member.name.partition("/")[2])
+                if file and member.isfile() and member.size == file.bytes and (stream := archive.extractfile(member)):
+                    content = stream.read()
+                    if sha256(content) == file.sha256:
+                        write_atomically(folder / file.path, content)
+
+
+def _fetch_file(source: HttpSource | _FolderSource, same: Sequence[RemoteFile], folder: Path, is_mirror: bool) -> None:
+    """Files with the same content cost one request."""
+    file = same[0]
     target = folder / file.path
     target.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS_PER_CHECKSUM):
@@ -89,7 +125,8 @@ def _fetch_file(source: HttpSource | _FolderSource, file: RemoteFile, folder: Pa
         if content is None:
             content = source.get(file.path, target.with_name(f".{target.name}.part"), file.bytes)
         if sha256(content) == file.sha256:
-            write_atomically(target, content)
+            for copy in same:
+                write_atomically(folder / copy.path, content)
             return
     raise DownloadError(f"{file.path} from {source.name} has the wrong checksum, so it was not used.")
 

@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, NamedTuple, TypeVar
 
 from turncoat.errors import InputError
-from turncoat.llm.answers import Schema, parse, without_thinking
+from turncoat.llm.answers import Schema, parse
+from turncoat.llm.completion import Completion, count_tokens
 from turncoat.llm.endpoint import Endpoint
 from turncoat.terminal import printable, progress_bar
+from turncoat.thoughts import split_thoughts
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_CHARACTERS_IN_A_TOKEN = 3.5
 
 
 class Request(NamedTuple):
@@ -37,7 +38,7 @@ class Reply(NamedTuple):
 
 
 class ChatModel:
-    """A model at an OpenAI-compatible endpoint. Every reply is kept on disk, so a stopped run resumes.
+    """A model at an OpenAI-compatible endpoint. Every whole reply is kept on disk, so a stopped run resumes.
 
     Parameters
     ----------
@@ -79,30 +80,46 @@ class ChatModel:
         self._options = {"model": model, "temperature": temperature, "max_tokens": max_tokens}
         self._endpoint = Endpoint(address, key_variable, timeout, attempts)
 
+    @property
+    def dropped_options(self) -> list[str]:
+        """The options, such as ``temperature``, that replies so far were given without, as the server lacks them."""
+        return sorted(self._endpoint.dropped)
+
     def __repr__(self) -> str:
         return f"<ChatModel {self.model} at {self._endpoint.name}>"
 
 
 def ask(model: ChatModel, request: Request) -> Reply:
-    """An answer that breaks the schema gets one turn of repair."""
-    body, tokens = _body(model, request), 0
-    for repaired in (False, True):
-        completion = model._endpoint.cached(body) or model._endpoint.complete(body)
-        tokens += completion.prompt_tokens + completion.completion_tokens
-        if completion.refused:
-            return Reply(None, completion.refused, "", tokens, repaired)
-        if request.schema:
-            answer, fault = parse(completion.text, request.schema)
-        else:
-            answer = without_thinking(completion.text) or None
-            fault = None if answer else "it is empty"
-        if fault is None:
-            break
-        fault = "it was cut off at max_tokens" if completion.cut_off else fault
-        again = f"That reply cannot be used: {fault}. Answer again, briefly and in the form asked for."
-        turns = [{"role": "assistant", "content": completion.text or "(nothing)"}, {"role": "user", "content": again}]
-        body = body | {"messages": [*body["messages"], *turns]}
-    return Reply(answer, fault, completion.text, tokens, repaired)
+    """A reply that is cut off or empty, or that breaks the schema, gets one turn of repair."""
+    endpoint, body = model._endpoint, _body(model, request)
+    first = endpoint.cached(body) or endpoint.complete(body)
+    answer, fault = _answer_in(first, request.schema)
+    if not fault or first.refused:
+        return Reply(answer, fault, first.text, first.prompt_tokens + first.completion_tokens, first.repaired)
+    again = f"That reply cannot be used: {fault}. Answer again, briefly and in the form asked for."
+    turns = [{"role": "assistant", "content": first.text or "(nothing)"}, {"role": "user", "content": again}]
+    repair = body | {"messages": [*body["messages"], *turns]}
+    # The first release kept broken replies too. Such a one may lead to its repair, but never has the last word.
+    second = kept if (kept := endpoint.cached(repair)) and kept.is_whole else endpoint.complete(repair)
+    answer, fault = _answer_in(second, request.schema)
+    both = second._replace(
+        prompt_tokens=first.prompt_tokens + second.prompt_tokens,
+        completion_tokens=first.completion_tokens + second.completion_tokens,
+        repaired=True,
+    )
+    if not fault and not first.is_whole and second is not kept:
+        # The first reply was not kept, so its repair takes its place, or a resumed run would pay for both again.
+        endpoint.keep(body, both)
+    return Reply(answer, fault, second.text, both.prompt_tokens + both.completion_tokens, True)
+
+
+def _answer_in(completion: Completion, schema: Schema | None) -> tuple[Any, str | None]:
+    if completion.refused or completion.cut_off:
+        return None, completion.refused or "it was cut off at max_tokens"
+    if schema:
+        return parse(completion.text, schema)
+    said = split_thoughts(completion.text)[0].strip()
+    return (said, None) if said else (None, "it is empty")
 
 
 def ask_all(model: ChatModel, requests: Sequence[Request], description: str) -> list[Reply]:
@@ -119,9 +136,9 @@ def in_parallel(
             for job in bar.track(as_completed(jobs), total=len(jobs), description=description):
                 job.result()
         finally:
-            model._endpoint.stop.set()
+            model._endpoint.halt()
             pool.shutdown(cancel_futures=True)
-            model._endpoint.stop.clear()
+            model._endpoint.go_on()
     return [job.result() for job in jobs]
 
 
@@ -136,11 +153,6 @@ def announce(model: ChatModel, requests: Sequence[Request], budget: int | None) 
     if budget is not None and prompts > budget:
         raise InputError(f"{estimate} That is over the budget of {budget:,}, so nothing was sent.")
     print(printable(estimate), file=sys.stderr)
-
-
-def count_tokens(text: str) -> int:
-    """A rough count, without the model's own tokeniser."""
-    return round(len(text.encode(errors="replace")) / _CHARACTERS_IN_A_TOKEN)
 
 
 def as_data(value: Any) -> str:

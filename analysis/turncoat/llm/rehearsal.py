@@ -5,8 +5,8 @@ import sys
 from typing import Any
 
 from turncoat.errors import InputError
-from turncoat.llm.client import ChatModel, count_tokens
-from turncoat.llm.endpoint import Completion
+from turncoat.llm.client import ChatModel
+from turncoat.llm.completion import Completion, count_tokens
 from turncoat.terminal import printable
 
 NOT_SENT = "it was not sent"
@@ -39,8 +39,3 @@ class Rehearsal:
         if budget is not None and prompts > budget:
             raise InputError(f"{estimate} That is over the budget of {budget:,}, so nothing was sent.")
         print(printable(estimate) if bodies else "Every reply is on disk already.", file=sys.stderr)
-
-
-def identity(model: ChatModel) -> dict[str, Any]:
-    """All that decides a model's replies. It holds no key."""
-    return model._options | {"endpoint": model._endpoint.name}

@@ -5,11 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from turncoat.errors import TurncoatError
-from turncoat.llm.client import count_tokens
-from turncoat.llm.endpoint import Completion, Endpoint
+from turncoat.llm.completion import Completion, count_tokens
+from turncoat.llm.endpoint import Body, Endpoint
 
 # A chat template adds a few tokens to each message.
 _TOKENS_AROUND_A_MESSAGE = 16
@@ -56,23 +55,27 @@ class Meter:
         self.completions: list[Completion] = []
         self._endpoint, self._budget = endpoint, budget
 
-    def cached(self, body: dict[str, Any]) -> None:
-        """Every request goes through :meth:`complete`."""
+    def cached(self, body: Body) -> Completion | None:
+        kept = self._endpoint.cached(body)
+        return kept and self._counted(kept, body)
 
-    def complete(self, body: dict[str, Any]) -> Completion:
-        prompt = sum(count_tokens(message["content"]) + _TOKENS_AROUND_A_MESSAGE for message in body["messages"])
-        if kept := self._endpoint.cached(body):
-            completion = _counted(kept, prompt)
-        else:
-            with self._budget.holding(prompt + body["max_tokens"]):
-                completion = _counted(self._endpoint.complete(body), prompt)
-                self._budget.pay(completion.prompt_tokens + completion.completion_tokens)
+    def complete(self, body: Body) -> Completion:
+        with self._budget.holding(_prompt_tokens(body) + body["max_tokens"]):
+            completion = self._counted(self._endpoint.complete(body), body)
+            self._budget.pay(completion.prompt_tokens + completion.completion_tokens)
+        return completion
+
+    def keep(self, body: Body, completion: Completion) -> None:
+        self._endpoint.keep(body, completion)
+
+    def _counted(self, completion: Completion, body: Body) -> Completion:
+        """Some servers report no use."""
+        if not completion.refused and not completion.prompt_tokens:
+            written = count_tokens(completion.thought + completion.text)
+            completion = completion._replace(prompt_tokens=_prompt_tokens(body), completion_tokens=written)
         self.completions.append(completion)
         return completion
 
 
-def _counted(completion: Completion, prompt: int) -> Completion:
-    """Some servers report no use."""
-    if completion.refused or completion.prompt_tokens:
-        return completion
-    return completion._replace(prompt_tokens=prompt, completion_tokens=count_tokens(completion.text))
+def _prompt_tokens(body: Body) -> int:
+    return sum(count_tokens(message["content"]) + _TOKENS_AROUND_A_MESSAGE for message in body["messages"])

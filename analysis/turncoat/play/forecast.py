@@ -11,7 +11,8 @@ from turncoat.agents.revac.agent import VERSIONS
 from turncoat.errors import NotAnswerable
 from turncoat.groupthink.planning import games_needed
 from turncoat.groupthink.treatments import treatment_effects
-from turncoat.llm.client import as_data, count_tokens
+from turncoat.llm.client import as_data
+from turncoat.llm.completion import count_tokens
 from turncoat.play.design import Assignment
 from turncoat.play.journal import as_corpus
 from turncoat.play.models import request_for

@@ -98,8 +98,9 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
         )
 
     def halt() -> None:
-        for event in (stop, *(model._endpoint.stop for model in models.values())):
-            event.set()
+        stop.set()
+        for model in models.values():
+            model._endpoint.halt()
 
     def work(series: list[Assignment]) -> None:
         nonlocal done

@@ -29,7 +29,10 @@ class Turn(NamedTuple):
 
 
 class Move(NamedTuple):
-    """With a ``fault``, the move has no words and no target. ``raw`` is the reply as it came."""
+    """With a ``fault``, the move has no words and no target. ``raw`` is the reply as it came.
+
+    ``dropped`` names the model's options that its server does not support.
+    """
 
     words: str = ""
     target: str | None = None
@@ -38,6 +41,7 @@ class Move(NamedTuple):
     fault: str | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    dropped: Sequence[str] = ()
 
 
 Player = Callable[[Turn], Move]
@@ -98,6 +102,9 @@ class Table(GameBuilder):
         move = self.players[player](Turn(player, act, instruction, targets, living, now, seed, [*known.values()], view))
         self.columns["tokens"] += move.prompt_tokens + move.completion_tokens
         used = {"seed": seed, "prompt_tokens": move.prompt_tokens, "completion_tokens": move.completion_tokens}
+        if move.dropped:
+            dropped = self.about.setdefault("dropped_options", {})
+            dropped[player] = sorted({*dropped.get(player, ()), *move.dropped})
         self.add_here(
             "probes",
             player=player,

@@ -16,7 +16,8 @@ from turncoat.corpus.view import View
 from turncoat.errors import InputError, NotAnswerable
 from turncoat.llm.answers import object_of
 from turncoat.llm.client import ChatModel, Reply, Request, as_data, ask, ask_all, in_parallel
-from turncoat.llm.rehearsal import NOT_SENT, Rehearsal, identity
+from turncoat.llm.provenance import identity, settings_of
+from turncoat.llm.rehearsal import NOT_SENT, Rehearsal
 
 TOP_SCORE = 5
 ANSWERS: schema.Columns = runs.COLUMNS | {
@@ -93,6 +94,7 @@ def run_revac(
         if judge:
             asked = {n: _grading(cases[n], one.explanation, seed) for n, one in enumerate(found) if not one.fault}
             grades = dict(zip(asked, ask_all(judge, [*asked.values()], "Judging"), strict=True))
+        about["settings"] = settings_of(agent.model, seed, judge)
         about |= {"system": agent.name} | ({"judge": judge.model} if judge else {})
         rows += [about | _row(cases[n], one, grades.get(n)) for n, one in enumerate(found)]
     return pl.DataFrame(rows, ANSWERS)
