@@ -102,7 +102,7 @@ def test_the_last_answer_of_a_turn_counts_and_a_turn_without_one_is_shown(tmp_pa
         corpus = tc.load(path, strict=True)
     assert corpus.votes.select("voter", "ref", "choice").rows() == [("Ann", "3", "B")]
     assert corpus.events.filter(kind="unparsed_vote").select("actor", "ref", "ballot").rows() == [("Bo", "5", "1")]
-    assert corpus.utterances.height == 5
+    assert corpus.utterances.height == 4 and corpus.players["player"].to_list() == ["Ann", "Bo"]
     shown = turncoat("check", path, "--answer-pattern", r"Who (\w+)").stdout
     assert "1 of 2 answers could not be parsed" in shown and "a.csv:5" in shown
 

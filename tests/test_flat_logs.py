@@ -219,10 +219,3 @@ def test_game_ids_that_nearly_agree_get_a_warning_unless_they_are_numbered():
     corpus = load_rows(*({"game": game} for game in ids), speaker="Ann", text="hi")
     assert len(corpus) == len(ids)
     assert sorted(corpus.load_issues.filter(severity="warning")["game_id"]) == ["FRIDAY", "Friday."]
-
-
-@pytest.mark.parametrize("host", ["Moderator", "narrator", "Storyteller", "SYSTEM", "Host", "GM"])
-def test_a_host_seated_as_a_player_gets_a_warning_with_the_cure(host):
-    [message] = load_rows({"speaker": host}, {"speaker": "Ann"}, text="hi").load_issues["message"]
-    assert host in message and "announcement" in message
-    assert load_rows({"speaker": host, "kind": "announcement"}, {"speaker": "Ann"}, text="hi").load_issues.is_empty()

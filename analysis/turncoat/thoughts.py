@@ -16,7 +16,7 @@ def split_thoughts(text: str) -> tuple[str, str]:
     >>> split_thoughts("Stay calm.</think>Hi."), split_thoughts("Hi. <think>Or")
     (('Hi.', 'Stay calm.'), ('Hi.', 'Or'))
     """
-    if not _TAG.search(text):
+    if ("<" not in text and "[" not in text) or not _TAG.search(text):
         return text, ""
     pieces: list[str] = []
     spoken: list[int] = []

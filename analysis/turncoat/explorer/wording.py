@@ -24,6 +24,7 @@ _EVENTS = {
     "abstention": "abstains",
     "unparsed_vote": "casts a vote that could not be read",
     "void_vote": "casts a void vote for {target}",
+    "unvote": "withdraws their vote",
     "invalid_action": "makes an invalid move",
     "saved": "{target} is saved",
     "execution": "{target} is up for execution",

@@ -18,6 +18,7 @@ REQUIRED = ("game", "round", "speaker", "text")
 OPTIONAL = (
     *("kind", "target", "choice", "ballot", "visible", "automatic", "leaning", "eliminated", "audience", "phase"),
     *("time", "role", "team", "model", "seat", "winner", "truth", "question", "cluster", "game_type", "simulated"),
+    "human",
 )
 KNOWN = frozenset({*REQUIRED, *OPTIONAL})
 
@@ -38,6 +39,7 @@ _OTHER_NAMES = {
     "eliminated": "voted_out lynched executed",
     "team": "side faction alignment",
     "winner": "winning_team winners",
+    "human": "is_human",
 }
 
 

@@ -13,23 +13,46 @@ from turncoat.io.sheet import Place, as_text
 MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "<NA>", "null", "NULL", "None", "\\N"})
 SPREADSHEET_ERRORS = frozenset({"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"})
 
-_YES = ("yes", "y", "true", "t", "1", "1.0", "approve", "aye")
-_NO = ("no", "n", "false", "f", "0", "0.0", "reject", "nay")
+_YES = ("yes", "y", "true", "t", "1", "1.0", "approve", "approved", "accept", "aye")
+_NO = ("no", "n", "false", "f", "0", "0.0", "reject", "rejected", "nay")
 TRUTH_VALUES = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
-ABSTENTIONS = frozenset({"abstain", "abstained", "abstention", "skip", "pass", "-"})
+# Only in a game are these no answer: a debater may answer "none" or "pass".
+_ABSTENTION = re.compile(
+    r"(?:i )?(?:(?:choose|chose|vote|voted|want|will) (?:to |for )?)?"
+    r"(?:abst(?:ain|ent)\w*(?: .*)?"
+    r"|(?:skip|skips|skipped|pass|passes|passed)(?: (?:the |this |my )?(?:vote|voting|turn|day|round))?"
+    r"|no ?(?:one|body|votes?|lynch|lynching|kill|elim|elimination|execution|exile|target|player|choice)(?: today)?"
+    r"|(?:not|did not|didn t|do not|don t) (?:vote|voting)|none|neither|nil|null|n a|blank|sleep|nl|decline|declined"
+    r"|enthaltung|abstenci[oó]n|воздерж\w+|[弃棄][票权權権]|기권|)"
+)
+_WITHDRAWAL = re.compile(r"(?:i )?(?:un ?vot|withdr[ae]w|retract|rescind|revok|cancel|remove (?:my )?vote)\w*(?: .*)?")
 
 SPOKEN = ("speech", "vote_reason", "nomination_reason", "proposal_reason", "ability_reason")
-KINDS = {kind: kind for kind in (*SPOKEN, "vote", "leaning", "announcement", "note")} | {
+HOST_KINDS = ("announcement", "note")
+KINDS = {
+    **{kind: kind for kind in (*SPOKEN, *HOST_KINDS, "vote", "unvote", "leaning", "proposal", "quest")},
     **dict.fromkeys(("say", "talk", "chat", "message", "utterance", "speak", "discussion"), "speech"),
     **dict.fromkeys(("voting", "answer"), "vote"),
+    **dict.fromkeys(("player", "roster"), "player"),
+    **dict.fromkeys(("reasoning", "thought", "think", "thinking"), "reasoning"),
+    **dict.fromkeys(("other", "system_prompt", "tool", "tool_call", "tool_use", "tool_result"), "note"),
+}
+QUEST_RESULTS = {
+    **dict.fromkeys(("success", "succeed", "succeeded", "successful", "pass", "passed"), "success"),
+    **dict.fromkeys(("fail", "failed", "failure"), "fail"),
 }
 # Joins names that have been resolved. Unlike a bar, it is in no name.
 NAME_SEPARATOR = "\x1f"
+# Cells that the reader adds to a row, under names that no column has.
+THOUGHT, UNREAD, WITHDRAWS = (NAME_SEPARATOR + name for name in ("thought", "unread", "withdraws"))
+# An audience that the log says to be the whole table.
+EVERYONE = NAME_SEPARATOR * 2
 
 _ROUND = re.compile(
     r"(?:(day|night|round|quest|mission|turn|[dnr])[\s_#-]*)?(\d{1,9})(?:[.,]0*)?(?:e\+0+)?", re.IGNORECASE
 )
 _PHASES = {"day": "day", "d": "day", "night": "night", "n": "night"}
+_NIGHT = re.compile(r"(?<!k)night|^n ?\d*$|^(?:nacht|nuit|noche|notte|noite|ночь|밤)|夜")
 
 
 class FlatRow(NamedTuple):
@@ -48,6 +71,36 @@ def parse_round(cell: str) -> tuple[int | None, str | None]:
     """
     parts = _ROUND.fullmatch(cell)
     return (int(parts[2]), _PHASES.get((parts[1] or "").lower())) if parts else (None, None)
+
+
+@lru_cache(maxsize=1024)
+def parse_time(round_cell: str, phase_cell: str) -> tuple[int | None, str | None]:
+    """A row's round and phase. It is night if either cell says so.
+
+    >>> parse_time("Night 2", "Discussion"), parse_time("2", "mafia_night"), parse_time("2", "Dawn")
+    ((2, 'night'), (2, 'night'), (2, 'dawn'))
+    """
+    now, named = parse_round(round_cell)
+    phase = phase_cell.lower()
+    return now, "night" if named == "night" or _NIGHT.search(phase) else phase or named
+
+
+def words_of(cell: str) -> list[str]:
+    return re.findall(r"[^\W_]+", cell.casefold())
+
+
+@lru_cache(maxsize=1024)
+def is_abstention(cell: str) -> bool:
+    """
+    >>> [is_abstention(cell) for cell in ("No Lynch", "[skip]", "NO_VOTE", "-", "-1", "no", "?")]
+    [True, True, True, True, True, False, False]
+    """
+    words = " ".join(words_of(cell))
+    return cell in ("-1", "-1.0") or bool(_ABSTENTION.fullmatch(words) and (words or not cell.strip("-–—[]() ")))
+
+
+def is_withdrawal(cell: str) -> bool:
+    return bool(_WITHDRAWAL.fullmatch(" ".join(words_of(cell))))
 
 
 def parse_boolean(column: str, cell: str | None) -> bool | None:

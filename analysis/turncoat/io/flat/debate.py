@@ -1,29 +1,35 @@
 """Which rows of a debate are answers, and what they answer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import polars as pl
 
 from turncoat.io import answers, extraction
-from turncoat.io.flat.cells import FlatRow, parse_round
+from turncoat.io.flat.cells import UNREAD, FlatRow, parse_time
 from turncoat.io.flat.game import FlatGame
+from turncoat.io.flat.hosts import may_host
 
 UNPARSED = "No answer was found in this turn, so it is an unparsed_vote. Fill in choice, or give an answer pattern."
 IS_UNPARSED = pl.col("message") == UNPARSED
-# Whoever puts the question or rules on it is not answering it, though their words hold all the options.
-_HOSTS = frozenset({"user", "user_proxy", "userproxy", "moderator", "host", "admin", "chat_manager", "system", "judge"})
 _SAMPLE = 20
-
-
-def is_host(speaker: str) -> bool:
-    return speaker.lower() in _HOSTS
 
 
 def states_answers(rows: Sequence[FlatRow]) -> bool:
     """Whether most of the first messages end in "Answer: B" or the like."""
-    spoken = (c for _, c in rows if c.get("kind", "speech") == "speech" and not is_host(c.get("speaker", "host")))
-    texts = [cells.get("text", "") for cells in islice(spoken, _SAMPLE)]
+    return _mostly_marked([cells.get("text", "") for cells in islice(_spoken(rows), _SAMPLE)])
+
+
+def ends_in_answers(rows: Sequence[FlatRow]) -> bool:
+    """Whether most speakers mark an answer in their last message."""
+    return _mostly_marked({cells["speaker"]: cells.get("text", "") for cells in _spoken(rows)}.values())
+
+
+def _spoken(rows: Sequence[FlatRow]) -> Iterator[dict[str, str]]:
+    return (c for _, c in rows if c.get("kind", "speech") == "speech" and not may_host(c.get("speaker", "host")))
+
+
+def _mostly_marked(texts: Collection[str]) -> bool:
     likely = (text for text in texts if "answer" in text.lower() or "\\boxed" in text)
     return 2 * sum(extraction.marked(text) is not None for text in likely) > len(texts)
 
@@ -40,22 +46,24 @@ def settle_answers(game: FlatGame, rows: Sequence[FlatRow], extract: extraction.
     for index, (_, cells) in enumerate(rows):
         if "speaker" not in cells or (kind := cells.get("kind", "speech")) not in ("speech", "vote"):
             continue
-        now = parse_round(cells.get("round", ""))[0]
+        now, phase = parse_time(cells.get("round", ""), cells.get("phase", ""))
+        if phase == "night":
+            continue
         if "choice" in cells or kind == "vote":
             with_answers.add(now)
             answered.add((now, cells["speaker"]))
         if "choice" in cells:
             cells["choice"] = answers.like(truth, cells["choice"])
-        elif kind == "vote" and "target" not in cells:
+        elif kind == "vote" and "target" not in cells and UNREAD not in cells:
             turns[now, f"row {index}", ""] = [index]
         elif kind == "speech":
             turns.setdefault((now, cells.get("ballot"), cells["speaker"]), []).append(index)
-    find, unparsed, hosts = extract or extraction.for_truth(truth), set(), {}
+    find, unparsed = extract or extraction.for_truth(truth), set()
     for (now, _, speaker), indexes in turns.items():
         if (now, speaker) in answered or (with_answers and now not in with_answers and extract is None):
             continue
-        if is_host(speaker):
-            hosts[speaker] = rows[indexes[0]].line
+        # A judge who has a seat, for a verdict given as a choice, names all the options in other turns.
+        if may_host(speaker):
             continue
         for index in reversed(indexes):
             if answer := find(rows[index].cells.get("text", "")):
@@ -63,8 +71,6 @@ def settle_answers(game: FlatGame, rows: Sequence[FlatRow], extract: extraction.
                 break
         else:
             unparsed.add(indexes[-1])
-    for host, line in hosts.items():
-        game.issue("note", f"{host!r} is taken for the host, who gives no answer. Otherwise fill in choice.", ref=line)
     _compare_forms(game, rows, truth)
     return unparsed
 

@@ -23,6 +23,12 @@ class FlatGame(GameBuilder):
         super().__init__(game_id, source=source, corpus=corpus)
         self.own_columns = own_columns
         self.heard: list[tuple[str, int, str, bool, int]] = []
+        self._seats: dict[str, int] = {}
+        self._everyone = ""
+
+    @property
+    def is_debate(self) -> bool:
+        return self._game.get("game_type") == "debate"
 
     def put(self, table: str, doer: str | None, to: Audience, row: Row) -> Row:
         """Append a row at the current place, with the next ``seq``, and tell its audience."""
@@ -34,16 +40,17 @@ class FlatGame(GameBuilder):
         return row
 
     def tell(self, row: Row, to: Audience = None) -> None:
+        if len(self._seats) < len(self.roster):
+            self._seats = {player: seat for seat, player in enumerate(self.roster)}
+            self._everyone = NAME_SEPARATOR.join(self.roster)
         if to is None:
-            listeners, public = self.roster, True
-        elif len(to) == 1:
-            listeners, public = [*to], False
+            listeners, public = self._everyone, True
         else:
             heard = set(to)
-            listeners = [player for player in self.roster if player in heard]
-            public = len(listeners) > 1 and heard.issuperset(self.living)
+            listeners = NAME_SEPARATOR.join(sorted(heard, key=self._seats.__getitem__))
+            public = len(heard) >= max(2, len(self.living)) and heard.issuperset(self.living)
         if listeners:
-            self.heard.append((self.game_id, row["seq"], NAME_SEPARATOR.join(listeners), public, self.seq))
+            self.heard.append((self.game_id, row["seq"], listeners, public, self.seq))
 
 
 def flat_frames(games: Sequence[FlatGame]) -> dict[str, pl.DataFrame]:

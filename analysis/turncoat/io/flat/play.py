@@ -1,21 +1,22 @@
 """The rows of one game, in their order, become utterances, votes and events."""
 
 import json
-from collections import defaultdict
 from collections.abc import Collection
 
 from turncoat.corpus.builder import NOBODY, Audience, Row
-from turncoat.errors import InputError
-from turncoat.io import answers
-from turncoat.io.flat import ballots
+from turncoat.io.flat import ballots, deaths, voting
 from turncoat.io.flat import cells as values
-from turncoat.io.flat.ballots import Ballot
-from turncoat.io.flat.cells import NAME_SEPARATOR
-from turncoat.io.flat.debate import UNPARSED
+from turncoat.io.flat.cells import EVERYONE, HOST_KINDS, NAME_SEPARATOR, THOUGHT, UNREAD, FlatRow
+from turncoat.io.flat.leanings import Leanings
+from turncoat.io.flat.quests import Quests
 from turncoat.io.flat.setup import Setup
 from turncoat.io.sheet import Place
 
 Cells = dict[str, str]
+_NIGHT_IS_SECRET = (
+    "Talk and votes at night have no audience, so only their speaker is taken to know of them. To say who heard, fill "
+    "in audience: names joined by |, a team such as mafia, or everyone."
+)
 
 
 class Play:
@@ -24,214 +25,134 @@ class Play:
     def __init__(self, setup: Setup, unparsed: Collection[int]) -> None:
         self.setup, self.game, self.rows = setup, setup.game, setup.rows
         self.unparsed = unparsed
-        self.is_debate = self.game.rows["games"][0]["game_type"] == "debate"
-        self.times = [values.parse_round(cells.get("round", "")) for _, cells in self.rows]
-        if "phase" in setup.present:
-            phases = (cells.get("phase", "").lower() for _, cells in self.rows)
-            self.times = [(now, phase or named) for (now, named), phase in zip(self.times, phases, strict=True)]
-        votes = {
+        self.times = self._times()
+        decisions = {
             index: now
-            for index, ((_, cells), (now, phase)) in enumerate(zip(self.rows, self.times, strict=True))
-            if (
-                (kind := cells.get("kind", "speech")) == "vote"
-                or index in unparsed
-                or (kind == "speech" and "choice" in cells)
+            for index, (now, phase) in self.times.items()
+            if (kind := self.rows[index].cells.get("kind", "speech")) in ("proposal", "quest")
+            or (
+                phase != "night"
+                and (
+                    kind in ("vote", "unvote")
+                    or index in unparsed
+                    or (kind == "speech" and "choice" in self.rows[index].cells)
+                )
             )
-            and now is not None
-            and phase != "night"
-            and "speaker" in cells
         }
-        self.ballot_of = ballots.plan(self.rows, votes, is_debate=self.is_debate)
-        self.ballots_in: defaultdict[int | None, list[Ballot]] = defaultdict(list)
-        for index, ballot in self.ballot_of.items():
-            if index == ballot.rows[0]:
-                self.ballots_in[votes[index]].append(ballot)
-        self.out_by_day = {
-            (now, player)
-            for (_, cells), (now, phase) in zip(self.rows, self.times, strict=True)
-            if "eliminated" in cells and phase != "night"
-            for player in cells["eliminated"].split(NAME_SEPARATOR)
-        }
-        self.eliminated: dict[str, Place] = {}
-        self.aimed_at: set[tuple[int, str | None]] = set()
-        self.pluralities: dict[int, Row] = {}
-        self.leanings: set[tuple[object, ...]] = set()
+        self.ballot_of = ballots.plan(self.rows, decisions, is_debate=self.game.is_debate)
+        self.leanings = Leanings(setup, self.times, self.ballot_of)
+        self.quests = Quests(self.game, self.ballot_of.values())
+        self.has_warned_of_night = False
+
+    def _times(self) -> dict[int, tuple[int, str | None]]:
+        """The round and phase of each row that is played. One that has no round goes with the row before."""
+        has_parties = self.game.rows["games"][0]["game_type"] == "avalon" and "proposal" in self.setup.kinds
+        times: dict[int, tuple[int, str | None]] = {}
+        latest: tuple[int, str | None] = (0, "setup")
+        for index, (_, cells) in enumerate(self.rows):
+            if cells and cells.get("kind") != "player":
+                now, phase = values.parse_time(cells.get("round", ""), cells.get("phase", ""))
+                if now is not None:
+                    latest = (now, phase or ("quest" if has_parties else None))
+                times[index] = latest if now is not None or phase is None else (latest[0], phase)
+        return times
 
     def play(self) -> None:
-        game, times = self.game, self.times
-        last_row_of_round = {now: index for index, (now, _) in enumerate(times) if now is not None}
-        for index, (line, cells) in enumerate(self.rows):
-            game.place["ref"] = str(index + 1)
-            ballot = self.ballot_of.get(index)
-            try:
-                if cells:
-                    self._read(index, line, cells, ballot)
-            except InputError as error:
-                game.issue("error", f"Row skipped: {error}. Correct it and load again.", ref=line)
-            if ballot and ballot.rows[-1] == index:
-                closed = ballots.close(game, ballot, is_debate=self.is_debate)
+        game = self.game
+        deaths_after = deaths.plan(self.rows, self.times) if "eliminated" in self.setup.present else {}
+        pluralities: dict[int, Row] = {}
+        for index, (now, phase) in self.times.items():
+            line, cells = row = self.rows[index]
+            if now < game.place["round"]:
+                game.issue("warning", "The round goes backwards. Rows are read in their order: sort them.", ref=line)
+            game.place.update(ref=str(index + 1), round=now, phase=phase, time=cells.get("time"))
+            self._read(index, row)
+            if (ballot := self.ballot_of.get(index)) and ballot.rows[-1] == index:
+                closed = ballots.close(game, ballot)
                 if closed and closed["kind"] == "plurality":
-                    self.pluralities[closed["round"]] = closed
-            now, phase = times[index]
-            if phase == "night" and (index + 1 == len(times) or times[index + 1][1] != "night"):
-                self._end_night()
-            if now is not None and last_row_of_round[now] == index:
-                self._end_round()
+                    pluralities[now] = closed
+            for player, cause, marked_at in deaths_after.get(index, ()):
+                if player not in game.living:
+                    game.issue(
+                        "warning", f"{player} is eliminated a second time. The first time counts.", ref=marked_at
+                    )
+                    continue
+                game.die(player, cause)
+                if cause == "vote":
+                    pluralities.get(now, {}).setdefault("outcome", player)
         if winner := game.rows["games"][0].get("winner"):
             game.end(winner)
 
-    def _read(self, index: int, line: Place, cells: Cells, ballot: Ballot | None) -> None:
-        game, (now, phase) = self.game, self.times[index]
-        if "round" not in cells and cells.get("kind") in ("announcement", "note"):
-            now, phase = game.place["round"], game.place["phase"]
-        if now is None:
-            given = cells.get("round")
-            raise InputError(
-                f"round is {given!r:.40}, not a whole number such as 2 or Day 2" if given else "it has no round"
-            )
+    def _read(self, index: int, row: FlatRow) -> None:
+        game, (line, cells), ballot = self.game, row, self.ballot_of.get(index)
         kind, speaker, text = cells.get("kind", "speech"), cells.get("speaker", ""), cells.get("text")
-        if not speaker and kind not in ("announcement", "note"):
-            raise InputError("it has no speaker")
-        if now < game.place["round"]:
-            game.issue("warning", "The round goes backwards. Rows are read in their order: sort them.", ref=line)
-        game.place.update(round=now, phase=phase, time=cells.get("time"))
-        if "eliminated" in cells:
-            for player in cells["eliminated"].split(NAME_SEPARATOR):
-                self.eliminated.setdefault(player, line)
-        if kind not in values.KINDS:
-            raise InputError(f"kind is {kind!r:.40}, not speech or vote (nor leaning, announcement or note)")
-        to = [*filter(None, cells["audience"].split(NAME_SEPARATOR))] if "audience" in cells else None
         if "leaning" in self.setup.present or kind == "leaning":
-            self._leanings_before(index, ballot)
-        if ballot:
-            self._vote(ballot, cells, to, line, index in self.unparsed)
-        elif kind in values.SPOKEN:
-            row: Row = {"speaker": speaker, "kind": kind, "text": text or "", "cells": cells}
-            if "target" in cells or "ballot" in cells or "visible" in cells:
-                row["meta"] = json.dumps(
-                    {c: cells[c] for c in ("ballot", "target", "visible") if c in cells}, ensure_ascii=False
-                )
-            game.put("utterances", speaker, to, row)
-            if "target" in cells and "kind" not in cells:
-                game.issue("warning", "A row with a target was read as speech. For a vote, set kind to vote.", ref=line)
-        elif kind == "vote":
-            night_vote = {"actor": speaker, "target": cells.get("target"), "value": cells.get("choice")}
-            game.put("events", speaker, to, {"kind": "night_vote", **night_vote})
-            self.aimed_at.add((now, cells.get("target")))
-            if text:
-                game.put(
-                    "utterances", speaker, to, {"speaker": speaker, "kind": "vote_reason", "text": text, "cells": cells}
-                )
+            self.leanings.write_before(index, ballot)
+        if THOUGHT in cells:
+            self._think(speaker, cells[THOUGHT], cells)
+        if kind == "reasoning":
+            self._think(speaker, text, cells)
         elif kind == "leaning":
             game.think(speaker, "leaning", text)
-        else:
+        elif kind in HOST_KINDS:
             event = {"kind": "other" if kind == "note" else kind, "value": speaker or None, "text": text}
-            game.put("events", None, NOBODY if kind == "note" else to, event | {"cells": cells})
-
-    def _leanings_before(self, index: int, ballot: Ballot | None) -> None:
-        """The leanings written beside a ballot's votes were measured before any of them was cast."""
-        if ballot is None:
-            self._leaning(index, self._ballot_ahead(index))
-        elif index == ballot.rows[0]:
-            for later in ballot.rows:
-                self._leaning(later, ballot)
-
-    def _ballot_ahead(self, index: int) -> Ballot | None:
-        label = self.rows[index].cells.get("ballot")
-        for ballot in self.ballots_in[self.times[index][0]]:
-            if self.rows[ballot.rows[0]].cells.get("ballot") == label if label else ballot.rows[-1] > index:
-                return ballot
-        return None
-
-    def _leaning(self, index: int, ballot: Ballot | None) -> None:
-        game, (line, cells) = self.game, self.rows[index]
-        target, value = None, cells.get("leaning")
-        if value is None and cells.get("kind") == "leaning":
-            target, value = cells.get("target"), cells.get("choice")
-            if target is None and value is None:
-                game.issue("note", "A leaning toward nothing and nobody was left out.", ref=line)
-        elif value is not None and not self.is_debate and not (ballot and ballot.yes_or_no):
-            if target := self.setup.player(value):
-                value = None
-            elif value in values.MISSING:
-                return
-            elif ballot and "target" in self.rows[ballot.rows[0]].cells:
-                game.issue("warning", f"The leaning {value!r:.40} is no player. A misspelling?", ref=line)
-        if value in values.MISSING - {"None"}:
-            value = None
-        if value is not None and self.is_debate:
-            value = answers.like(game.rows["games"][0].get("truth"), value)
-        elif value is not None and ballot and ballot.yes_or_no and value.lower() in values.TRUTH_VALUES:
-            value = "yes" if values.TRUTH_VALUES[value.lower()] else "no"
-        event = {
-            "kind": "leaning",
-            "actor": cells.get("speaker"),
-            "target": target,
-            "value": value,
-            "ballot": ballot and ballot.name,
-        }
-        # A log may repeat it on each of the player's rows.
-        if (
-            (target or value)
-            and event["actor"] in game.teams
-            and (key := (self.times[index][0], *event.values())) not in self.leanings
-        ):
-            self.leanings.add(key)
-            game.put("events", cells["speaker"], NOBODY, event)["ref"] = str(index + 1)
-
-    def _vote(self, ballot: Ballot, cells: Cells, to: Audience, line: Place, is_unparsed: bool) -> None:
-        game, voter, text = self.game, cells["speaker"], cells.get("text", "")
-        visible = values.parse_boolean("visible", cells.get("visible"))
-        automatic = values.parse_boolean("automatic", cells.get("automatic"))
-        target, choice = cells.get("target"), cells.get("choice")
-        if choice and choice.lower() in values.ABSTENTIONS and (not self.is_debate or choice.startswith("abst")):
-            target = choice = None
-        elif ballot.yes_or_no and choice is None:
-            target = None
-        elif ballot.yes_or_no:
-            choice = "yes" if values.parse_boolean("choice", choice) else "no"
-        at_once = [p for p in (game.roster if to is None else to) if p not in ballot.blind] if ballot.blind else to
-        common = {"ballot": ballot.name, "cells": cells}
-        is_speech = cells.get("kind", "speech") == "speech"
-        rows: list[tuple[str, Row]] = []
-        if is_speech:
-            rows.append(("utterances", {"speaker": voter, "kind": "speech", "text": text, **common}))
-        if is_unparsed:
-            rows.append(("events", {"kind": "unparsed_vote", "actor": voter, **common}))
-            game.issue("warning", UNPARSED, ref=line)
-        elif target is None and choice is None:
-            rows.append(("events", {"kind": "abstention", "actor": voter, **common}))
-            game.issue("note", "A vote for nothing and nobody was read as an abstention.", ref=line)
+            game.put("events", None, NOBODY if kind == "note" else _audience(cells), event | {"cells": cells})
+        elif kind == "quest":
+            self.quests.finish(row)
+        elif kind == "proposal":
+            self.quests.propose(index, row, self._heard_by(row))
+        elif ballot:
+            voting.cast(game, ballot, index, row, self._heard_by(row), lacks_answer=index in self.unparsed)
+        elif kind in values.SPOKEN:
+            self._speak(kind, cells, self._heard_by(row), line)
         else:
-            vote: Row = {"voter": voter, "target": target, "choice": choice, "visible": visible, **common}
-            ballot.votes.append(vote)
-            vote["automatic"], vote["position"] = bool(automatic), len(ballot.votes)
-            rows.append(("votes", vote))
-            if voter in ballot.voters:
-                message = "A player votes twice on one ballot, and both votes count. If there are two, fill in ballot."
-                game.issue("warning", message, ref=line)
-            ballot.voters.add(voter)
-        if not is_speech and text.strip() and text not in values.MISSING:
-            rows.append(("utterances", {"speaker": voter, "kind": "vote_reason", "text": text, **common}))
-        for table, row in rows:
-            game.put(table, voter, at_once, row)
-            if ballot.blind:
-                ballot.withheld.append((row, to))
+            self._vote_at_night(cells, self._heard_by(row), line)
 
-    def _end_night(self) -> None:
-        """Whoever is eliminated on night rows alone, after night votes against them, died in the night."""
-        game, now = self.game, self.game.place["round"]
-        for player in list(self.eliminated):
-            if (now, player) in self.aimed_at and (now, player) not in self.out_by_day and player in game.living:
-                game.die(player, "night")
-                del self.eliminated[player]
+    def _heard_by(self, row: FlatRow) -> Audience:
+        if "audience" in row.cells or self.game.place["phase"] != "night":
+            return _audience(row.cells)
+        if not self.has_warned_of_night:
+            self.has_warned_of_night = True
+            self.game.issue("warning", _NIGHT_IS_SECRET, ref=row.line)
+        return NOBODY
 
-    def _end_round(self) -> None:
+    def _think(self, speaker: str, text: str | None, cells: Cells) -> None:
         game = self.game
-        for player, line in self.eliminated.items():
-            if player not in game.living:
-                game.issue("warning", f"{player} is eliminated a second time. The first time counts.", ref=line)
-                continue
-            game.die(player, "vote")
-            self.pluralities.get(game.place["round"], {}).setdefault("outcome", player)
-        self.eliminated.clear()
+        if speaker in game.teams:
+            own = {header: cells[header] for header in game.own_columns if header in cells}
+            game.think(speaker, "thought", text, meta=own if cells.get("kind") == "reasoning" else None)
+        else:
+            game.put("events", None, NOBODY, {"kind": "other", "value": speaker or None, "text": text, "cells": cells})
+
+    def _speak(self, kind: str, cells: Cells, to: Audience, line: Place) -> None:
+        row: Row = {"speaker": cells["speaker"], "kind": kind, "text": cells.get("text", ""), "cells": cells}
+        target = cells.get("target") or cells.get(UNREAD)
+        if target or "ballot" in cells or "visible" in cells:
+            meta = {"ballot": cells.get("ballot"), "target": target, "visible": cells.get("visible")}
+            row["meta"] = json.dumps({key: value for key, value in meta.items() if value}, ensure_ascii=False)
+        self.game.put("utterances", cells["speaker"], to, row)
+        if target and "kind" not in cells:
+            self.game.issue(
+                "warning", "A row with a target was read as speech. For a vote, set kind to vote.", ref=line
+            )
+
+    def _vote_at_night(self, cells: Cells, to: Audience, line: Place) -> None:
+        game, speaker = self.game, cells["speaker"]
+        event = {
+            "actor": speaker,
+            "target": cells.get("target"),
+            "value": cells.get("choice"),
+            "text": cells.get(UNREAD),
+        }
+        game.put("events", speaker, to, {"kind": "unvote" if ballots.withdraws(cells) else "night_vote", **event})
+        if UNREAD in cells:
+            game.issue("warning", f"{cells[UNREAD]!r:.40} is no player, so this night vote has no target.", ref=line)
+        if text := cells.get("text"):
+            game.put(
+                "utterances", speaker, to, {"speaker": speaker, "kind": "vote_reason", "text": text, "cells": cells}
+            )
+
+
+def _audience(cells: Cells) -> Audience:
+    heard = cells.get("audience", EVERYONE)
+    return None if heard == EVERYONE else [*filter(None, heard.split(NAME_SEPARATOR))]

@@ -9,7 +9,7 @@ from turncoat import schema
 from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
-from turncoat.io.flat import debate
+from turncoat.io.flat import debate, hosts, screening
 from turncoat.io.flat.cells import KINDS, MISSING, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
@@ -44,16 +44,15 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
         frame = frame.with_columns(game=pl.lit(origin.name))
     if "round" not in frame:
         origin.issue("note", "The log has no rounds, so a new one starts whenever someone speaks again.")
-    own = [name for name in frame.columns if name not in columns.KNOWN]
+    # Programs read `human` from the rows too, as they do any column of the log's own.
+    own = [name for name in frame.columns if name not in columns.KNOWN or name == "human"]
     renamed = {name: f"log_{name}" if name in _TAKEN else name for name in own}
     alike: dict[str, str] = {}
     for game_id, rows in _games(sheet, frame):
-        if "round" not in frame:
-            _count_rounds(rows)
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options)
-            if not (game.rows["utterances"] or game.rows["votes"]):
+            _fill(game, rows, options, has_rounds="round" in frame)
+            if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
                 raise InputError("it has no usable row")
@@ -71,17 +70,21 @@ def _likeness(game_id: str) -> str:
     return game_id if re.search(r"\d", game_id) else columns.plain(game_id) or game_id
 
 
-def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions) -> None:
-    present = set[str]().union(*[cells for _, cells in rows])
-    setup = Setup(game, rows, present)
-    is_declared = not present.isdisjoint(("truth", "question", "game_type", "target", "choice"))
-    looks_like_one = options.extract is None and not is_declared and debate.states_answers(rows)
-    setup.describe(has_answers=options.extract is not None or looks_like_one)
-    if looks_like_one:
-        game.issue("note", "Most messages state an answer, so this is read as a debate.", ref=rows[0].line)
+def _has_ballots(game: FlatGame) -> bool:
+    return any(event["kind"] in ("abstention", "unparsed_vote", "night_vote") for event in game.rows["events"])
+
+
+def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool) -> None:
+    screening.screen(game, rows, has_rounds=has_rounds)
+    hosts.set_apart(game, rows, hosts.OF_GAMES)
+    if not has_rounds:
+        _count_rounds(rows)
+    setup = Setup(game, rows)
+    setup.describe(has_pattern=options.extract is not None)
+    if game.is_debate:
+        hosts.set_apart(game, rows, hosts.OF_DEBATES)
     setup.seat_players()
-    is_debate = game.rows["games"][0]["game_type"] == "debate"
-    Play(setup, debate.settle_answers(game, rows, options.extract) if is_debate else ()).play()
+    Play(setup, debate.settle_answers(game, rows, options.extract) if game.is_debate else ()).play()
 
 
 def _check_columns(sheet: Sheet, given: columns.ColumnMap) -> None:
@@ -128,7 +131,7 @@ def _tidied(column: pl.Series) -> pl.Series:
         elif name in ("choice", "visible", "automatic") and clean.strip("\"'").lower() in TRUTH_VALUES:
             clean = clean.strip("\"'")
         elif name == "kind":
-            clean = KINDS.get(clean.lower(), clean)
+            clean = KINDS.get(clean.lower().replace(" ", "_"), clean)
         if clean != cell:
             changes[cell] = clean or None
     return column.replace(changes) if changes else column
@@ -177,12 +180,15 @@ def _games(sheet: Sheet, frame: pl.DataFrame) -> Iterator[tuple[str, list[FlatRo
 
 
 def _count_rounds(rows: Sequence[FlatRow]) -> None:
+    """A round ends with its quest. Without quests, a new one starts whenever someone speaks or votes again."""
     now, spoken = 1, set[tuple[str, str]]()
+    has_quests = any(cells.get("kind") == "quest" for _, cells in rows)
     for _, cells in rows:
-        turn = (cells.get("speaker", "host"), cells.get("kind", "speech"))
-        if turn[1] in ("speech", "vote") and not (debate.is_host(turn[0]) and turn[0] != "user"):
-            if turn in spoken:
+        speaker, kind = turn = (cells.get("speaker"), cells.get("kind", "speech"))
+        if speaker and kind in ("speech", "vote") and not has_quests:
+            if turn in spoken and (speaker == "user" or not hosts.may_host(speaker)):
                 now, spoken = now + 1, set()
-            spoken.add(turn)
+            spoken.add((speaker, kind))
         if cells:
             cells["round"] = str(now)
+        now += kind == "quest"

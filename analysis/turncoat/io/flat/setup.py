@@ -1,41 +1,38 @@
 """The facts of one game in a flat log, which any of its rows may give: players, roles, winner."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from turncoat.errors import InputError
-from turncoat.games import SIDES
+from turncoat.games import SIDES, team_of
 from turncoat.io import answers, limits
 from turncoat.io.columns import plain
-from turncoat.io.flat.cells import MISSING, NAME_SEPARATOR, TRUTH_VALUES, FlatRow, parse_names
+from turncoat.io.flat import debate
+from turncoat.io.flat.cells import HOST_KINDS, TRUTH_VALUES, FlatRow, words_of
 from turncoat.io.flat.game import FlatGame
-from turncoat.io.sheet import Place
+from turncoat.io.flat.names import Roster, same_speakers
+from turncoat.io.flat.references import References
 
-_NOBODY = frozenset({"none", "nobody", "no one", "abstain", "abstained", "abstention", "skip", "pass", "-"})
-_EVERYONE = frozenset({"all", "everyone", "public"})
-_HOST_NAMES = frozenset({"moderator", "narrator", "storyteller", "system", "host", "gm", "gamemaster"})
+_HUMAN = TRUTH_VALUES | {"human": True, "person": True} | dict.fromkeys(("ai", "agent", "bot", "llm", "model"), False)
 # The log gives a role as a fact about the speaker, and not as something that a host did.
 _DECLARED = {"detail": '{"declared": true}'}
 
 
 class Setup:
-    """``present`` names the columns that have any value in these rows."""
+    """``present`` names the columns that have any value in these rows, and ``kinds`` the kinds of row."""
 
-    def __init__(self, game: FlatGame, rows: Sequence[FlatRow], present: Collection[str]) -> None:
+    def __init__(self, game: FlatGame, rows: Sequence[FlatRow]) -> None:
         self.game = game
         self.rows = rows
-        self.present = present
-        self.by_speaker: dict[str, list[FlatRow]] = {}
-        self.spellings: dict[str, str] = {}
-        self.silent: dict[str, None] = {}
+        self.present = set[str]().union(*[cells for _, cells in rows])
+        self.kinds = {cells.get("kind") for _, cells in rows}
+        self.roster = Roster(())
 
-    def describe(self, *, has_answers: bool) -> None:
-        """``has_answers`` says that answers are to be looked for in the text."""
+    def describe(self, *, has_pattern: bool) -> None:
+        """``has_pattern`` says that the user asked for answers to be found in the text."""
         game, rows = self.game, self.rows
         question, truth = self._fact(rows, "question"), self._fact(rows, "truth", answers.normalised)
-        on_players = "target" in self.present and any(c.get("kind") == "vote" and "target" in c for _, c in rows)
-        is_debate = truth or ((question or has_answers) and not on_players)
-        game_type = (self._fact(rows, "game_type") or ("debate" if is_debate else "other")).lower()
+        game_type = (self._fact(rows, "game_type") or ("debate" if truth else self._likely_type(has_pattern))).lower()
         game.describe(
             game_type=game_type,
             question=question,
@@ -45,39 +42,78 @@ class Setup:
             winner=self._side(rows, "winner"),
         )
 
+    def _likely_type(self, has_pattern: bool) -> str:
+        rows, present = self.rows, self.present
+        if "quest" in self.kinds:
+            self.game.issue("note", "The game has quests, so it is read as Avalon.", ref=rows[0].line)
+            return "avalon"
+        if "proposal" in self.kinds or any(cells.get("kind") == "vote" and "target" in cells for _, cells in rows):
+            return "other"
+        if has_pattern:
+            return "debate"
+        if "question" in present:
+            has_votes = "choice" in present or "vote" in self.kinds
+            if has_votes or debate.states_answers(rows) or debate.ends_in_answers(rows):
+                return "debate"
+            message = (
+                "Few messages mark an answer, so this is read as a conversation. For a debate, give an answer pattern."
+            )
+            self.game.issue("note", message, ref=rows[0].line)
+        elif present.isdisjoint(("target", "choice")) and debate.states_answers(rows):
+            self.game.issue("note", "Most messages state an answer, so this is read as a debate.", ref=rows[0].line)
+            return "debate"
+        return "other"
+
     def seat_players(self) -> None:
         """Cells that name players are rewritten in the roster's spelling."""
-        game = self.game
-        for row in self.rows:
-            if "speaker" in row.cells and row.cells.get("kind") not in ("announcement", "note"):
-                self.by_speaker.setdefault(row.cells["speaker"], []).append(row)
+        game, by_speaker = self.game, self._speakers()
+        self.roster = Roster(by_speaker)
         self._check_size()
-        self._resolve_names()
-        seats = self._seats()
-        for player in sorted(self.by_speaker, key=seats.__getitem__):
-            own = self.by_speaker[player]
-            role, team = self._fact(own, "role"), self._side(own, "team")
-            game.seat(player, seat=seats[player], role=role, team=team, model=self._fact(own, "model"))
-            for kind, value in (("role_shown", role), ("team_shown", game.teams[player])):
-                if value is not None:
-                    game.put("events", None, [player], {"kind": kind, "target": player, "value": value, **_DECLARED})
-            if plain(player) in _HOST_NAMES and all(cells.get("kind") != "vote" for _, cells in own):
-                message = (
-                    f"{player!r} is seated as a player. If this is the host, set kind to announcement in its rows."
-                )
-                game.issue("warning", message, ref=own[0].line)
-        for seat, player in enumerate(self.silent, start=max(seats.values(), default=-1) + 1):
+        seats = self._seats(by_speaker)
+        groups: dict[str, list[str]] = {}
+        for player in sorted(by_speaker, key=seats.__getitem__):
+            own = by_speaker[player]
+            role, team, model = self._fact(own, "role"), self._side(own, "team"), self._fact(own, "model")
+            game.seat(player, seat=seats[player], role=role, team=team, model=model, human=self._human(own))
+            side = game.teams[player] or team_of("mafia", role or "") or SIDES.get(plain(role or ""))
+            as_written = next((cells["team"] for _, cells in own if "team" in cells), None)
+            for group in {" ".join(words_of(name)) for name in (role, side, as_written) if name}:
+                groups.setdefault(group, []).append(player)
+        if not self.present.isdisjoint(("target", "eliminated", "audience")):
+            References(game, self.roster, groups, self._check_size).resolve(self.rows)
+        silent = [player for player in self.roster.players if player not in by_speaker]
+        for seat, player in enumerate(silent, start=max(seats.values(), default=-1) + 1):
             game.seat(player, seat=seat)
+        for seated in game.rows["players"]:
+            for kind, column in (("role_shown", "role"), ("team_shown", "team")):
+                if column in seated:
+                    shown = {"kind": kind, "target": seated["player"], "value": seated[column], **_DECLARED}
+                    game.put("events", None, [seated["player"]], shown)
 
-    def player(self, name: str) -> str | None:
-        """The player who has this name, in any case."""
-        if name in self.by_speaker or name in self.silent:
-            return name
-        # pandas writes the player 3 as 3.0 in a column that has gaps.
-        return self.spellings.get(re.sub(r"^(\d+)\.0$", r"\1", name).casefold())
+    def _speakers(self) -> dict[str, list[FlatRow]]:
+        """Each player's own rows. Thinking alone takes no seat."""
+        rows = [
+            row for row in self.rows if "speaker" in row.cells and row.cells.get("kind") not in (*HOST_KINDS, "quest")
+        ]
+        meant = same_speakers({cells["speaker"] for _, cells in rows})
+        by_speaker: dict[str, list[FlatRow]] = {}
+        for row in rows:
+            if (name := row.cells["speaker"]) in meant:
+                row.cells["speaker"] = meant[name]
+            by_speaker.setdefault(row.cells["speaker"], []).append(row)
+        for name, player in sorted(meant.items()):
+            self.game.issue("note", f"{name!r:.40} is read as {player!r:.40}.", ref=by_speaker[player][0].line)
+        alike: dict[str, str] = {}
+        for player, own in list(by_speaker.items()):
+            if all(cells.get("kind") == "reasoning" for _, cells in own):
+                del by_speaker[player]
+            elif (first := alike.setdefault(plain(player) or player, player)) != player:
+                message = f"{player!r} and {first!r} are read as two players. Are they one?"
+                self.game.issue("warning", message, ref=own[0].line)
+        return by_speaker
 
     def _check_size(self) -> None:
-        players = len(self.by_speaker) + len(self.silent)
+        players = len(self.roster.players)
         if players > limits.PLAYERS or players * len(self.rows) > limits.CELLS:
             raise InputError(
                 f"it has more than the limit of {limits.PLAYERS:,} players, or of {limits.CELLS:,} for players times "
@@ -102,8 +138,15 @@ class Setup:
             self.game.issue("warning", f"{column} is {name!r:.40}, so it is left empty. Write good or evil.", ref=line)
         return SIDES.get(name.lower()) if name else None
 
-    def _seats(self) -> dict[str, int]:
-        given = {player: self._fact(own, "seat") for player, own in self.by_speaker.items()}
+    def _human(self, rows: Sequence[FlatRow]) -> bool | None:
+        written = self._fact(rows, "human", lambda cell: str(_HUMAN.get(cell.lower())))
+        if written and written.lower() not in _HUMAN:
+            line = next(row.line for row in rows if "human" in row.cells)
+            self.game.issue("warning", f"human is {written!r:.40}, so it is left empty. Write true or false.", ref=line)
+        return _HUMAN.get(written.lower()) if written else None
+
+    def _seats(self, by_speaker: dict[str, list[FlatRow]]) -> dict[str, int]:
+        given = {player: self._fact(own, "seat") for player, own in by_speaker.items()}
         if any(given.values()):
             numbers = {player: re.fullmatch(r"(\d{1,9})([.,]0*)?", seat or "") for player, seat in given.items()}
             seats = {player: int(number[1]) for player, number in numbers.items() if number}
@@ -112,40 +155,3 @@ class Setup:
             message = "Not every speaker has a seat number of their own, so seats follow first appearance."
             self.game.issue("warning", message, ref=self.rows[0].line)
         return {player: seat for seat, player in enumerate(given)}
-
-    def _resolve_names(self) -> None:
-        alike: dict[str, str] = {}
-        for player, own in self.by_speaker.items():
-            self.spellings.setdefault(player.casefold(), player)
-            if (first := alike.setdefault(plain(player) or player, player)) != player:
-                message = f"{player!r} and {first!r} are read as two players. Are they one?"
-                self.game.issue("warning", message, ref=own[0].line)
-        columns = [column for column in ("target", "eliminated", "audience") if column in self.present]
-        for line, cells in self.rows:
-            for column in columns:
-                if column not in cells or (cell := cells[column]) in self.by_speaker:
-                    continue
-                del cells[column]
-                if column == "audience" and (cell.lower() in _EVERYONE or cell in (*MISSING, "[]")):
-                    continue
-                names = [cell] if column == "target" else self._names(cell)
-                players = dict.fromkeys(found for name in names if (found := self._resolved(name, line)))
-                if players or column == "audience":
-                    cells[column] = NAME_SEPARATOR.join(players)
-
-    def _names(self, cell: str) -> list[str]:
-        names = parse_names(cell)
-        # People also type "Ann, Bo".
-        if len(names) == 1 and all(map(self.player, parts := re.split(r"\s*[,;]\s*", cell[:10_000]))):
-            return parts
-        return names
-
-    def _resolved(self, name: str, line: Place) -> str | None:
-        if known := self.player(name):
-            return known
-        if name in MISSING or name.lower() in _NOBODY or name.lower() == "false":
-            return None
-        self.silent[name] = None
-        self._check_size()
-        self.game.issue("warning", f"{name!r:.40} never speaks or votes, and was seated last. A misspelling?", ref=line)
-        return name
