@@ -1,5 +1,6 @@
 """Refits the shipped weights on the unreserved games, and writes the scores of ``data/scores``."""
 
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -11,11 +12,19 @@ from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.stance import refit as stances
 from turncoat.annotate.tracing import refit as tracer
 from turncoat.datasets.catalog import NAMES
-from turncoat.files import write_atomically
+from turncoat.files import sha256, write_atomically
+from turncoat.outputs import Listed, Outputs
 from turncoat.report.tables import as_csv
 from turncoat.roles import refit as roles
 
-SCORES = Path(__file__).resolve().parents[1] / "data" / "scores"
+ROOT = Path(__file__).resolve().parents[1]
+SCORES = ROOT / "data" / "scores"
+WRITTEN = {
+    "stances": ("data/scores/stances.csv", "analysis/turncoat/annotate/stance/weights.npz"),
+    "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
+    "detector": ("data/scores/claim_detection.csv",),
+    "roles": ("analysis/turncoat/roles/weights.json",),
+}
 PARTS: dict[str, Callable[[tc.Corpus], object]] = {
     "stances": lambda public: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public))),
     "tracer": lambda public: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public))),
@@ -24,11 +33,25 @@ PARTS: dict[str, Callable[[tc.Corpus], object]] = {
 }
 
 
+def committed(root: Path) -> Listed:
+    """What git holds is never lost by a refit."""
+    shown = {
+        name: subprocess.run(["git", "show", f"HEAD:./{name}"], cwd=root, capture_output=True, check=False)
+        for names in WRITTEN.values()
+        for name in names
+    }
+    return {name: sha256(result.stdout) for name, result in shown.items() if not result.returncode}
+
+
 def main(part: Annotated[str, typer.Argument(help=f"One of {', '.join(PARTS)}. Refit roles after stances.")]) -> None:
     """Refit one part. Then run scripts/figures, and bring the scores in docs/ up to date."""
     if part not in PARTS:
         raise typer.BadParameter(f"Choose one of {', '.join(PARTS)}.")
-    PARTS[part](tc.load([*NAMES]))
+    try:
+        with Outputs(ROOT, "refit", committed).rewriting(WRITTEN[part]):
+            PARTS[part](tc.load([*NAMES]))
+    except tc.TurncoatError as error:
+        raise SystemExit(f"Error: {error}") from None
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ def test_the_committed_tables_are_what_the_code_makes(public, tmp_path):
     result = turncoat("paper", "--require-data", "--probes", "--out", tmp_path)
     assert result.returncode == 0 and "skipped" not in result.stdout
     committed = {path.name for path in (ROOT / "figures").glob("[!.]*.*")}
-    assert {path.name for path in tmp_path.iterdir()} == committed
+    assert {path.name for path in tmp_path.glob("[!.]*")} == committed
     for table in tmp_path.glob("*.csv"):
         made, kept = (pl.read_csv(path, infer_schema_length=None) for path in (table, ROOT / "figures" / table.name))
         assert_frame_equal(made, kept, check_exact=False)

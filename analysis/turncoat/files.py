@@ -2,26 +2,54 @@
 
 import hashlib
 import os
+import shutil
 import uuid
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import gettempdir, mkdtemp
+from typing import BinaryIO
+
+from filelock import BaseFileLock, FileLock
+
+from turncoat.interrupts import holding
 
 PACKAGE = Path(__file__).resolve().parent
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
-    """Replace ``path`` in one step, so that a reader never meets half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """Replace ``path`` in one step, so that a reader never meets half a file. In a user's folder, see ``ownership``."""
     draft = path.with_name(f".{path.name[:32]}.{uuid.uuid4().hex[:12]}.tmp")
-    try:
-        with draft.open("wb") as stream:
+
+    def begin() -> BinaryIO:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return draft.open("wb")
+
+    with holding(begin, lambda _: draft.unlink(missing_ok=True)) as stream:
+        with stream:
             stream.write(content.encode("utf-8") if isinstance(content, str) else content)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def scratch_folder(inside: Path | None = None) -> AbstractContextManager[Path]:
+    """A hidden folder that goes at the end of the block, and at Ctrl-C."""
+
+    def remove(folder: Path) -> None:
+        # Under another name, nobody can add to it meanwhile.
+        with suppress(OSError):
+            folder = folder.rename(f"{folder}.old")
+        for name in (folder, f"{folder}.old"):
+            shutil.rmtree(name, ignore_errors=True)
+
+    return holding(lambda: Path(mkdtemp(prefix=".turncoat-", dir=inside)), remove)
+
+
+def lock_for(path: Path) -> BaseFileLock:
+    """A lock that leaves no file beside ``path``. Each user has their own, since they cannot open another's."""
+    key = sha256(os.fsencode(path.resolve()) + os.fsencode(os.path.expanduser("~")))  # noqa: PTH111  (never raises)
+    return FileLock(Path(gettempdir(), f"turncoat-{key[:16]}.lock"))
 
 
 def sync_folder(folder: Path) -> None:

@@ -12,12 +12,22 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import InputError
-from turncoat.files import sha256, write_atomically
+from turncoat.files import sha256
 from turncoat.llm.client import ChatModel
 from turncoat.llm.provenance import identity, settings_of
+from turncoat.outputs import Listed, Outputs
+from turncoat.ownership import read_text_file
 
 Runs = pl.DataFrame | str | os.PathLike[str] | Sequence[pl.DataFrame | str | os.PathLike[str]]
 _FORMAT = 1
+# Release 0.1 kept no record of a benchmark's files, so they are known by how they begin.
+_OPENINGS = {
+    r"(revac|avalon)\.csv": rb"games,source,name,metric,estimate,ci_low,ci_high,n_games,n_clusters,answers,",
+    r"(revac|avalon)\.answers\.csv": rb"run,model,settings,game_id,fault,repaired,tokens,",
+    r"(revac|avalon)\.tex": rb"\\begin\{table\*}\\centering\\footnotesize\n\\caption\{(Scores|F1) with 95",
+    r"(train|test)\.csv": rb"line,game_id,ref,task,context,evidence,round\n",
+    r"runs/(revac|avalon)\..*\.json": rb'\{\n "format": 1,\n "benchmark": ',
+}
 COLUMNS: schema.Columns = {
     **dict.fromkeys(("run", "model", "settings", "game_id"), schema.TEXT),
     **{"fault": schema.TEXT, "repaired": schema.BOOLEAN, "tokens": schema.INTEGER},
@@ -31,12 +41,34 @@ def about_run(corpus: Corpus, model: ChatModel, seed: int, *conditions: Any) -> 
     return {"run": sha256(key.encode())[:8], "model": model.model, "settings": settings_of(model, seed)}
 
 
+def bench_outputs(folder: Path) -> Outputs:
+    return Outputs(folder, "bench", _unrecorded_files)
+
+
+def _unrecorded_files(folder: Path) -> Listed:
+    names = [path.relative_to(folder).as_posix() for path in (*folder.glob("*"), *folder.glob("runs/*"))]
+    found = [
+        name
+        for name in names
+        for pattern, opening in _OPENINGS.items()
+        if re.fullmatch(pattern, name) and re.match(opening, read_text_file(folder / name))
+    ]
+    for split in ("train", "test"):
+        # Anyone's examples look like ours, which have a line for each row of the table beside them.
+        examples, table = (folder / f"{split}.{suffix}" for suffix in ("jsonl", "csv"))
+        if table.name in found and read_text_file(examples).count(b"\n") == read_text_file(table).count(b"\n") - 1:
+            found.append(examples.name)
+    return dict.fromkeys(found)
+
+
 def save_runs(answers: pl.DataFrame, folder: Path, benchmark: str) -> None:
     """One JSON file for each run."""
+    files = {}
     for (run, model), rows in answers.group_by("run", "model", maintain_order=True):
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", str(model))[-60:]
         content = {"format": _FORMAT, "benchmark": benchmark, "answers": rows.to_dicts()}
-        write_atomically(folder / "runs" / f"{benchmark}.{name}.{run}.json", json.dumps(content, indent=1))
+        files[f"runs/{benchmark}.{name}.{run}.json"] = json.dumps(content, indent=1)
+    bench_outputs(folder).write(files)
 
 
 def gather_runs(runs: Runs, benchmark: str, columns: schema.Columns) -> list[pl.DataFrame]:

@@ -1,53 +1,17 @@
-"""The ``turncoat`` command. Heavy imports wait until a command needs them."""
+"""The ``turncoat`` command. It imports no library until Ctrl-C is taken care of."""
 
-import io
-import sys
-from typing import Annotated
+from typing import Any
 
-import typer
-
-from turncoat.cli import bench, check, explore, export, figures, play
-from turncoat.cli.common import say
-from turncoat.errors import TurncoatError
-
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(figures.paper)
-app.command()(figures.report)
-app.command()(bench.bench)
-app.command()(check.check)
-app.command()(export.export)
-app.command()(play.play)
-app.command()(explore.explore)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        import turncoat
-
-        say(f"turncoat {turncoat.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Alignment, groupthink and false claims in social-deduction games."""
+from turncoat.interrupts import ending_promptly
+from turncoat.lazy import find
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # A name in a log may be beyond the console's code page.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        app(prog_name="turncoat")
-    except TurncoatError as error:
-        say(f"Error: {error}", err=True)
-        sys.exit(1)
-    except OSError as error:
-        say(
-            f"Error: {error.filename or 'a file'}: {error.strerror or error}. Check the path and the free space.",
-            err=True,
-        )
-        sys.exit(1)
+    with ending_promptly():
+        from turncoat.cli.commands import run
+
+        run()
+
+
+def __getattr__(name: str) -> Any:
+    return find(__name__, {"commands": ("app",)}, name)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from turncoat.llm.client import ChatModel
 
 _CORPORA = {"revac": "revac", "avalon": "avalon-nlu"}
+_SPLITS = ("train", "test")
 _JUDGES_KEY = "JUDGE_API_KEY"
 
 
@@ -59,7 +60,7 @@ def bench(
     Without --model, only the table is made. Replies are kept on disk, so a stopped run resumes.
     """
     from turncoat.agents.avalon import prompts
-    from turncoat.agents.runs import save_runs
+    from turncoat.agents.runs import bench_outputs, save_runs
     from turncoat.llm.client import ChatModel
     from turncoat.loading import open_source
 
@@ -80,10 +81,14 @@ def bench(
         "evidence": evidence or prompts.EVIDENCE,
     }
     prompts.conditions(**choices)
+    out = out.expanduser()
+    # Whatever is in the way must show before any token is spent. Only the runs' own names are not known yet.
+    tables = [f"{benchmark}.{suffix}" for suffix in ("csv", "answers.csv", "tex")]
+    examples = [f"{split}.{suffix}" for split in _SPLITS for suffix in ("jsonl", "csv")]
+    bench_outputs(out).check(examples if export else tables + [f"runs/{benchmark}"] * bool(model))
     corpus = open_source(logs or _CORPORA[benchmark], encoding=encoding)
     if errors := corpus.load_issues.filter(severity="error").height:
         say(f"Reading gave {errors} error(s), so games may be missing. `turncoat check` lists them.", err=True)
-    # A folder that cannot be made should fail before any token is spent.
     out.mkdir(parents=True, exist_ok=True)
     if export:
         return _export(corpus, out, choices)
@@ -135,14 +140,17 @@ def _account_for(answers: "pl.DataFrame") -> None:
 
 def _export(corpus: "Corpus", out: Path, choices: dict[str, Any]) -> None:
     from turncoat.agents.avalon.examples import avalon_examples
-    from turncoat.files import write_atomically
+    from turncoat.agents.runs import bench_outputs
+    from turncoat.report.tables import as_csv
 
-    examples = avalon_examples(corpus, **choices)
-    for split in ("train", "test"):
-        part = examples.filter(split=split)
+    examples, files = avalon_examples(corpus, **choices), {}
+    parts = {split: examples.filter(split=split) for split in _SPLITS}
+    for split, part in parts.items():
         # Services that fine-tune refuse any other key, so where each line comes from is a file of its own.
-        write_atomically(out / f"{split}.jsonl", part.select("messages").write_ndjson())
-        _write_csv(out / f"{split}.csv", part.drop("messages", "split").with_row_index("line", offset=1))
+        files[f"{split}.jsonl"] = part.select("messages").write_ndjson()
+        files[f"{split}.csv"] = as_csv(part.drop("messages", "split").with_row_index("line", offset=1))
+    bench_outputs(out).write(files)
+    for split, part in parts.items():
         say(f"Wrote {part.height:,} examples from {part['game_id'].n_unique():,} games to {out / f'{split}.jsonl'}")
 
 
@@ -153,30 +161,25 @@ def _tabulate(corpus: "Corpus", out: Path, benchmark: str) -> None:
     from turncoat.agents.avalon.scores import avalon_scores
     from turncoat.agents.revac.benchmark import ANSWERS as REVAC_ANSWERS
     from turncoat.agents.revac.scores import revac_scores
-    from turncoat.agents.runs import gather_runs
+    from turncoat.agents.runs import bench_outputs, gather_runs
     from turncoat.agents.scoreboard import side_by_side
-    from turncoat.files import write_atomically
-    from turncoat.report.tables import as_cells, as_latex
+    from turncoat.report.tables import as_cells, as_csv, as_latex
 
     score, columns = (revac_scores, REVAC_ANSWERS) if benchmark == "revac" else (avalon_scores, AVALON_ANSWERS)
     runs = gather_runs(out, benchmark, columns)
     scores = score(corpus, runs)
-    _write_csv(out / f"{benchmark}.answers.csv", pl.concat([pl.DataFrame(schema=columns), *runs]))
     wide = side_by_side(scores)
     cells = as_cells(wide, wide.columns)
     cited = "".join(f" * {note}" for note in scores.filter(source="published")["note"].unique())
     caption = f"{'Scores' if benchmark == 'revac' else 'F1'} with 95% intervals over clusters of games.{cited}"
-    _write_csv(out / f"{benchmark}.csv", scores)
-    write_atomically(out / f"{benchmark}.tex", as_latex(cells, caption, benchmark))
+    files = {
+        f"{benchmark}.answers.csv": as_csv(pl.concat([pl.DataFrame(schema=columns), *runs])),
+        f"{benchmark}.csv": as_csv(scores),
+        f"{benchmark}.tex": as_latex(cells, caption, benchmark),
+    }
+    bench_outputs(out).write(files)
     rows = [cells.columns, *cells.rows()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         say("  ".join(map(str.ljust, row, widths)).rstrip())
     say(f"{caption}\nWrote {out / f'{benchmark}.csv'} and {out / f'{benchmark}.tex'}")
-
-
-def _write_csv(path: Path, table: "pl.DataFrame") -> None:
-    from turncoat.files import write_atomically
-    from turncoat.report.tables import as_csv
-
-    write_atomically(path, as_csv(table))

@@ -27,7 +27,9 @@ def explore(
     from turncoat.explorer import session
     from turncoat.explorer.corrections import FILE
     from turncoat.explorer.page import MOST_GAMES, SECRETS
+    from turncoat.explorer.target import checked_target
 
+    checked_target(out)
     if corrections is not None and not corrections.exists():
         raise InputError(f"{corrections} does not exist. Name the file in which the explorer saved corrections.")
     corpus = read_logs(logs, columns, answer_pattern, encoding)

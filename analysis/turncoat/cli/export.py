@@ -28,10 +28,17 @@ def export(
     encoding: Encoding = None,
 ) -> None:
     """Write the tables or the graphs of any logs in a form that other tools open."""
+    from turncoat.corpus.store import check_save
     from turncoat.export.convokit import to_convokit
+    from turncoat.export.folder import check_export
     from turncoat.export.graphml import to_graphml
     from turncoat.export.tables import save_datasets, to_csv
 
+    out = out.expanduser()
+    if to is Form.CORPUS:
+        check_save(out)
+    else:
+        check_export(out, logs)
     corpus = read_logs(logs, columns, answer_pattern, encoding)
     warn_of_issues(corpus)
     if to is Form.CORPUS:

@@ -21,7 +21,11 @@ def paper(
     """Make the paper's figures from the public corpora."""
     from turncoat.report.builds import build_paper
 
-    _conclude(*build_paper(corpora or [], out, require_data=require_data, only=only or [], probes=probes, say=say))
+    _conclude(
+        *build_paper(
+            corpora or [], out.expanduser(), require_data=require_data, only=only or [], probes=probes, say=say
+        )
+    )
 
 
 def report(
@@ -38,8 +42,10 @@ def report(
     encoding: Encoding = None,
 ) -> None:
     """Make the figures that your own logs can support."""
-    from turncoat.report.builds import build_report
+    from turncoat.report.builds import build_report, prepare_report
 
+    out = out.expanduser()
+    prepare_report(out)
     corpus = read_logs(logs, columns, answer_pattern, encoding)
     warn_of_issues(corpus)
     names = ", ".join(Path(source).name or source for source in logs[:3]) + ", ..." * (len(logs) > 3)

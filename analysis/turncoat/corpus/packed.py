@@ -13,7 +13,7 @@ import polars as pl
 from turncoat.errors import InputError
 from turncoat.files import sha256
 
-RESTORE = "Restore the folder from a copy, or load the logs and save them again."
+RESTORE = "Restore the folder from a copy, or load the logs and save them in a new folder."
 # The rows decoded last are kept, up to this size in all: a study comes back to one part many times.
 DECODED_BYTES = 256 * 2**20
 _MOST_DECODED = 1000
@@ -49,14 +49,13 @@ class Packed:
         place = self._place
         if isinstance(place, bytes):
             return place
+        cure = f"If the folder has been saved anew, load it again. If not: {RESTORE}"
         try:
             content = place.read_bytes()
         except OSError as error:
-            raise InputError(
-                f"{place}: {error.strerror}. If the folder has been saved anew, load it again. If not: {RESTORE}"
-            ) from error
+            raise InputError(f"{place}: {error.strerror}. {cure}") from error
         if sha256(content) != self.digest:
-            raise InputError(f"{place}: cut short or changed since it was saved. {RESTORE}")
+            raise InputError(f"{place}: cut short or changed since it was saved. {cure}")
         return content
 
     def hold(self) -> None:

@@ -14,10 +14,13 @@ from typing import Any
 
 from filelock import FileLock
 
+from turncoat import schema
 from turncoat.corpus.packed import RESTORE, Packed
 from turncoat.corpus.table import Piece, Rows, Table, from_pieces, pack
 from turncoat.errors import InputError
 from turncoat.files import sha256, sync_folder, write_atomically
+from turncoat.interrupts import holding
+from turncoat.ownership import checksum, is_plain, read_text_file, refuse_to_replace
 
 FORMAT = "turncoat-corpus"
 VERSION = 1
@@ -45,23 +48,50 @@ def write_tables(tables: Mapping[str, Rows], folder: Path) -> None:
 
 def write_parts(parts: Iterable[Mapping[str, Rows]], folder: Path) -> None:
     """Files are named by their content and the manifest goes last, so a broken save harms no earlier one."""
-    if (folder / MANIFEST).exists() and not is_saved_corpus(folder):
-        raise InputError(f"{folder} holds a {MANIFEST} that is not a saved corpus's. Choose another folder.")
     try:
+        # Before the lock leaves its file. Under the lock, another save may have come between.
+        _check_manifest(folder)
         folder.mkdir(parents=True, exist_ok=True)
         # Two saves at once would each clear away the other's files.
         with FileLock(folder / _LOCK):
-            _refuse_to_replace_newer(folder)
-            earlier = {path.name for path in folder.glob("*.parquet")}
-            try:
+            _check_manifest(folder)
+            # Without a manifest, these may be all that is left of a corpus, so only a finished save clears them.
+            kept = {path.name for path in folder.glob("*.parquet")}
+            with holding(lambda: kept, lambda names: _tidy(folder, names)):
                 _write_manifest(_write_files(parts, folder), folder)
-                earlier.clear()
-            finally:
-                _tidy(folder, earlier)
+                kept.clear()
     except OSError as error:
         raise InputError(
             f"{folder}: cannot save ({error.strerror or error}). Choose a folder with room that you can write to."
         ) from error
+
+
+def check_save(folder: Path) -> None:
+    """Raise if a save might be refused. For callers with long work to do first."""
+    _check_manifest(folder)
+    refuse_to_replace({folder / name: [digest] for name, digest in _listed(folder).items()})
+
+
+def _check_manifest(folder: Path) -> None:
+    """The manifest is ours if writing its list of files again gives the same text."""
+    checksums = []
+    try:
+        manifest = json.loads(read_text_file(folder / MANIFEST))
+        if manifest["format"] == FORMAT:
+            _refuse_newer(folder, manifest)
+            checksums = [sha256(_manifest_text(manifest["tables"], manifest["written_by"]).encode())]
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        pass
+    refuse_to_replace({folder / MANIFEST: checksums})
+
+
+def _listed(folder: Path) -> dict[str, str]:
+    """The checksum of each file that the manifest names."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {entry["file"]: entry["sha256"] for files in _manifest(folder)["tables"].values() for entry in files}
+    return {}
 
 
 def _write_files(parts: Iterable[Mapping[str, Rows]], folder: Path) -> _Entries:
@@ -70,6 +100,7 @@ def _write_files(parts: Iterable[Mapping[str, Rows]], folder: Path) -> _Entries:
         assert isinstance(packed, Packed)
         files = entries.setdefault(name, [])
         file = f"{name}.{len(files):04}.{packed.digest[:12]}.parquet"
+        refuse_to_replace({folder / file: [packed.digest]})
         write_atomically(folder / file, packed.content())
         files.append(
             {"file": file, "rows": packed.rows, "games": [first, stop], "bytes": packed.size, "sha256": packed.digest}
@@ -80,21 +111,31 @@ def _write_files(parts: Iterable[Mapping[str, Rows]], folder: Path) -> _Entries:
 
 
 def _write_manifest(entries: _Entries, folder: Path) -> None:
-    about = {"format": FORMAT, "version": VERSION, "written_by": f"turncoat {version('turncoat')}"}
     sync_folder(folder)
-    manifest = about | {"tables": dict(sorted(entries.items())), "sha256": _checksum(entries)}
-    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+    write_atomically(folder / MANIFEST, _manifest_text(entries, f"turncoat {version('turncoat')}"))
     sync_folder(folder)
+
+
+def _manifest_text(entries: _Entries, written_by: str) -> str:
+    about = {"format": FORMAT, "version": VERSION, "written_by": written_by}
+    return json.dumps(about | {"tables": dict(sorted(entries.items())), "sha256": _checksum(entries)}, indent=1) + "\n"
 
 
 def _tidy(folder: Path, kept: set[str]) -> None:
     """Clear away what the manifest does not name: the earlier corpus, or the start of a save that failed."""
-    with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-        kept = kept | {entry["file"] for files in _manifest(folder)["tables"].values() for entry in files}
+    kept = kept | _listed(folder).keys()
     for path in folder.iterdir():
-        if _DRAFT.fullmatch(path.name) or (TABLE_FILE.fullmatch(path.name) and path.name not in kept):
-            with suppress(OSError):
+        with suppress(OSError):
+            if _DRAFT.fullmatch(path.name) or (path.name not in kept and _is_table_as_saved(path)):
                 path.unlink()
+
+
+def _is_table_as_saved(path: Path) -> bool:
+    """A table's file has the start of its checksum in its name."""
+    if not TABLE_FILE.fullmatch(path.name) or not is_plain(path):
+        return False
+    table, _, digest, _ = path.name.split(".")
+    return table in schema.TABLES and checksum(path).startswith(digest)
 
 
 def scan_tables(folder: Path) -> dict[str, Table]:
@@ -154,11 +195,3 @@ def _refuse_newer(folder: Path, manifest: Mapping[str, Any]) -> None:
             f"{folder} was saved in format version {manifest['version']}, which is newer than this turncoat "
             f"reads (up to version {VERSION}). Upgrade turncoat to open it."
         )
-
-
-def _refuse_to_replace_newer(folder: Path) -> None:
-    try:
-        manifest = {"version": int(_manifest(folder)["version"])}
-    except (OSError, ValueError, LookupError, TypeError):
-        return
-    _refuse_newer(folder, manifest)

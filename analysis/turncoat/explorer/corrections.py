@@ -5,10 +5,8 @@ import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import gettempdir
 
 import polars as pl
-from filelock import FileLock
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
@@ -17,7 +15,7 @@ from turncoat.annotate.stances import in_scope
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import InputError
 from turncoat.explorer.viewpoint import Json
-from turncoat.files import sha256, write_atomically
+from turncoat.files import lock_for, sha256, write_atomically
 
 FORMAT, VERSION = "turncoat-corrections", 1
 FILE = "turncoat-corrections.json"
@@ -130,7 +128,7 @@ class Corrections:
         for entry in added:
             check(entry)
         try:
-            with FileLock(Path(gettempdir(), f"turncoat-{sha256(os.fsencode(self.path))[:16]}.lock")):
+            with lock_for(self.path):
                 stored = self.read()
                 kept = [entry for entry in stored[table] if any(entry[name] != key[name] for name in key)]
                 write_atomically(self.path, json.dumps(stored | {table: kept + added}, indent=1, ensure_ascii=False))

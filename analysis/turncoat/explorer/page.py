@@ -11,6 +11,7 @@ from turncoat.explorer.catalogue import Catalogue
 from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.sheet import Game
 from turncoat.explorer.viewpoint import Json, Viewpoint
+from turncoat.ownership import SEAL, sealed
 from turncoat.terminal import progress_bar
 
 MOST_GAMES = 200
@@ -40,10 +41,11 @@ def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, correcti
     # Without a "<", no text of a log can close the element that holds it.
     held = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     title = game_ids[0] if len(game_ids) == 1 else f"{len(game_ids)} games"
-    return f"""<!doctype html>
+    return sealed(f"""<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<meta name="generator" content="{SEAL}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <link rel="icon" href="data:,">
@@ -57,7 +59,7 @@ def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, correcti
 <script type="module">{assets.script("file")}</script>
 </body>
 </html>
-"""
+""")
 
 
 def _packed(value: Any, texts: dict[str, int]) -> Any:

@@ -16,8 +16,8 @@ from turncoat.explorer.corrections import FILE, Corrections
 from turncoat.explorer.desk import Desk
 from turncoat.explorer.page import MOST_GAMES, SECRETS, page
 from turncoat.explorer.still import still
+from turncoat.explorer.target import checked_target, write_page
 from turncoat.explorer.viewpoint import Json, Viewpoint
-from turncoat.files import write_atomically
 
 _NEEDS_LAB = (
     'To explore it here, run pip install ".[lab]" in a clone of turncoat, and restart Jupyter. export() works without.'
@@ -117,19 +117,13 @@ class Explorer:
         chosen = self._corpus if games is None else self._corpus.select(games)
         if not 0 < len(chosen) <= MOST_GAMES:
             raise InputError(f"A file takes 1 to {MOST_GAMES} games, not {len(chosen):,}. Name those that you want.")
-        target = Path(path).expanduser()
-        if target.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"{target}: give the file a name that ends in .html.")
+        target = checked_target(path)
         ids = chosen.games["game_id"].to_list()
         start = self._start if self._start["game"] in ids else {"game": ids[0] if len(ids) == 1 else None, "at": None}
         if viewpoint.sees_all:
             parents = self._corpus.games.join(chosen.games, left_on="game_id", right_on="parent_id", how="semi")
             ids = list(dict.fromkeys([*ids, *parents["game_id"]]))
-        html = page(self._corpus, ids, viewpoint, self._corrections, start)
-        try:
-            write_atomically(target, html)
-        except OSError as error:
-            raise InputError(f"{target}: {error.strerror or error}. Choose a place that you can write to.") from error
+        write_page(target, page(self._corpus, ids, viewpoint, self._corrections, start))
         if viewpoint.sees_all:
             warnings.warn(f"{target.name}: {SECRETS} With public=True or a viewer, they are left out.", stacklevel=2)
         return target

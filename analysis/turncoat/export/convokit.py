@@ -11,6 +11,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.export.folder import staged
 
 Fields = dict[str, Any]
+_FILES = ("utterances.jsonl", "speakers.json", "conversations.json", "corpus.json", "index.json")
 _VOTE = ("seq", "ref", "round", "ballot", "voter", "target", "choice", "automatic", "position", "visible", "flag")
 
 
@@ -38,7 +39,7 @@ def to_convokit(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
                 kinds.append(str(type(value)))
         return meta
 
-    with staged(folder) as draft:
+    with staged(folder, _FILES) as draft:
         # ConvoKit opens its files in the system's encoding, so they are kept to ASCII.
         with (draft / "utterances.jsonl").open("w", encoding="ascii", newline="\n") as stream:
             for utterance in _utterances(corpus):

@@ -20,12 +20,14 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 def to_graphml(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
     """Write each game's :func:`alignment_graph` as ``GAME.graphml``. Every edge has its ``round`` and ``ref``."""
     games = corpus.games.select("game_id", "corpus", "game_type", "winner", "simulated").to_dicts()
-    players = corpus.players.select("game_id", "player", "seat", "role", "team", "model")
-    nodes, edges = (
-        table.partition_by("game_id", as_dict=True, include_key=False) for table in (players, alignment_edges(corpus))
-    )
     taken: set[str] = set()
-    with staged(folder) as draft:
+    files = {game["game_id"]: _file_name(game["game_id"], taken) for game in games}
+    players = corpus.players.select("game_id", "player", "seat", "role", "team", "model")
+    with staged(folder, files.values()) as draft:
+        nodes, edges = (
+            table.partition_by("game_id", as_dict=True, include_key=False)
+            for table in (players, alignment_edges(corpus))
+        )
         for game in track(games, "Writing graphs"):
             key, graph = (game["game_id"],), nx.MultiDiGraph(**_writable(game))
             for node in map(_writable, nodes[key].iter_rows(named=True) if key in nodes else ()):
@@ -35,7 +37,7 @@ def to_graphml(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
                 # The key becomes the edge's id, and Gephi takes `source` for its tail.
                 edge["read_from"] = edge.pop("source", "")
                 graph.add_edge(edge.pop("actor"), edge.pop("target"), key=f"e{number}", **edge)
-            nx.write_graphml_xml(graph, draft / _file_name(game["game_id"], taken))
+            nx.write_graphml_xml(graph, draft / files[game["game_id"]])
 
 
 def _writable(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -71,8 +71,9 @@ def to_csv(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
     Text that a spreadsheet would run as a formula gets an apostrophe before it. Lists are joined by ``|``.
     """
     marks = corpus.games.select("game_id", "simulated")
-    with staged(folder) as draft:
-        for name, table in _filled(corpus).items():
+    tables = _filled(corpus)
+    with staged(folder, (f"{name}.csv" for name in tables)) as draft:
+        for name, table in tables.items():
             if marks["simulated"].any() and "simulated" not in table:
                 table = table.join(marks, on="game_id", how="left", maintain_order="left")
             table = table.with_columns(pl.col(schema.NAMES).list.join("|"))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from filelock import FileLock, Timeout
 from turncoat import schema
 from turncoat.corpus.builder import GameBuilder, Row, to_frames
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.store import check_save
 from turncoat.errors import InputError
-from turncoat.files import write_atomically
+from turncoat.files import sha256, write_atomically
+from turncoat.ownership import SEAL, claim_by_seal, read_text_file, refuse_to_replace, sealed
 
 VERSION = 1
 _FOLDER = "journal"
@@ -27,24 +29,36 @@ class Journal:
     def __init__(self, out: Path, design: Mapping[str, Any]) -> None:
         self.out, self._folder = out, out / _FOLDER
         self.ledger, self._header = self._folder / "tokens.txt", self._folder / "design.json"
+        self._lock = self._folder / "lock"
         self._design = json.loads(json.dumps(design))
         if out.exists() and not out.is_dir():
             raise InputError(f"{out} is a file. Give a folder to write to.")
-        if not self._folder.is_dir() and any(not path.name.startswith(".") for path in out.glob("*")):
-            raise InputError(f"{out} holds other files and no experiment's journal. Choose a new or an empty folder.")
+        if not (self.finished() or _claim(self._header)):
+            # A run that was stopped at its very start has left only its empty lock.
+            for path in (*out.glob("[!.]*"), *self._folder.glob("[!.]*")):
+                if not (path.is_dir() if path == self._folder else path == self._lock and not path.stat().st_size):
+                    raise InputError(
+                        f"{out} holds other files, such as {path.relative_to(out)}, and no experiment's journal. "
+                        "Choose a new or an empty folder."
+                    )
         self._check_design()
+        check_save(out)
+
+    def check_replaceable(self, game_ids: Iterable[str]) -> None:
+        refuse_to_replace({self._file(game_id): _claim(self._file(game_id)) for game_id in game_ids})
 
     @contextmanager
     def open(self) -> Iterator[None]:
         self._folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self._folder / "lock", timeout=0)
+        lock = FileLock(self._lock, timeout=0)
         try:
             lock.acquire()
         except Timeout:
             raise InputError(f"Another run is writing to {self.out}. Wait for it, or choose another folder.") from None
         try:
             self._check_design()
-            write_atomically(self._header, json.dumps({"version": VERSION, "design": self._design}, indent=1))
+            if not self.finished():
+                _write(self._header, {"version": VERSION, "design": self._design}, indent=1)
             yield
         finally:
             lock.release()
@@ -53,7 +67,7 @@ class Journal:
         return sorted(path.stem for path in (self._folder / "games").glob("*.json"))
 
     def write(self, game_id: str, record: Row) -> None:
-        write_atomically(self._file(game_id), json.dumps(record))
+        _write(self._file(game_id), record)
 
     def read(self, game_id: str) -> Row:
         path = self._file(game_id)
@@ -63,6 +77,7 @@ class Journal:
                 raise ValueError
         except (ValueError, LookupError, TypeError):
             raise InputError(f"{path} is damaged. Delete it, and that game will be played again.") from None
+        record.pop("written_by", None)
         return record
 
     def _file(self, game_id: str) -> Path:
@@ -84,6 +99,23 @@ class Journal:
                 f"{self.out} holds games that were played with another `{key}`{hint}. "
                 "Put that back to resume them, or choose another folder."
             )
+
+
+def _write(path: Path, content: Mapping[str, Any], indent: int | None = None) -> None:
+    refuse_to_replace({path: _claim(path)})
+    write_atomically(path, sealed(json.dumps({"written_by": SEAL, **content}, indent=indent)))
+
+
+def _claim(path: Path) -> list[str]:
+    """Release 0.1 sealed nothing, so its designs and games are known by their keys."""
+    if seal := claim_by_seal(path):
+        return seal
+    content = read_text_file(path)
+    with suppress(ValueError, LookupError, TypeError):
+        stored = json.loads(content)
+        if {"rows", "columns"} <= {*stored} or ({*stored} == {"version", "design"} and stored["design"]["arena"]):
+            return [sha256(content)]
+    return []
 
 
 def _first_difference(old: Any, new: Any, key: str = "") -> str | None:

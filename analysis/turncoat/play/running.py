@@ -4,12 +4,14 @@ import os
 import sys
 import threading
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import EndpointError
+from turncoat.interrupts import as_finished
 from turncoat.llm.client import ChatModel
 from turncoat.play.budget import Budget, OverBudget
 from turncoat.play.design import Assignment
@@ -63,7 +65,9 @@ def run_experiment(
     journal = Journal(Path(out).expanduser(), plan.design)
     with naming(plan.path):
         models = connect(plan.experiment.players)
-    done = len({*journal.finished()}.intersection(game.game_id for game in plan.games))
+    finished = {*journal.finished()}
+    journal.check_replaceable(game.game_id for series in plan.series for game in _to_play(series, finished))
+    done = len(finished.intersection(game.game_id for game in plan.games))
     print(printable(forecast(plan, done)), flush=True)
     with journal.open():
         try:
@@ -71,11 +75,12 @@ def run_experiment(
         except (EndpointError, OverBudget) as error:
             kept = f"{len(_save(journal))} of {len(plan.games)} games are saved in {out}" if journal.finished() else ""
             raise type(error)(f"{error} {kept or 'No game is finished yet'}; run it again to go on.") from None
-        except KeyboardInterrupt:
-            if journal.finished():
-                print(f"Stopped with {len(_save(journal))} games saved. Run it again to go on.", file=sys.stderr)
-            raise
         return _save(journal)
+
+
+def _to_play(series: list[Assignment], finished: set[str]) -> list[Assignment]:
+    """A game takes notes from the one before it, so a gap is played again with all that follows."""
+    return [*dropwhile(lambda game: game.game_id in finished, series)]
 
 
 def _save(journal: Journal) -> Corpus:
@@ -104,7 +109,7 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
 
     def work(series: list[Assignment]) -> None:
         nonlocal done
-        played = next((place for place, game in enumerate(series) if game.game_id not in finished), len(series))
+        played = len(series) - len(_to_play(series, finished))
         if stop.is_set() or played == len(series):
             return
         try:
@@ -130,8 +135,15 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
     with progress_bar() as bar, ThreadPoolExecutor(experiment.concurrency if models else 1) as pool:
         task = bar.add_task("Playing", total=total, completed=done)
         try:
-            for job in as_completed([pool.submit(work, series) for series in plan.series]):
+            for job in as_finished([pool.submit(work, series) for series in plan.series]):
                 job.result()
+        except KeyboardInterrupt:
+            # Saved before the pool waits for the replies under way, which a command does not live to see.
+            halt()
+            if kept := len(journal.finished()):
+                print(f"{kept:,} finished games are kept. Run it again to go on.", file=sys.stderr, flush=True)
+                _save(journal)
+            raise
         finally:
             halt()
     if failures:

@@ -4,17 +4,16 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.catalog import NAMES, dataset
 from turncoat.datasets.public import probes_at_hand, public_corpus
 from turncoat.errors import DownloadError, OfflineError, unknown
-from turncoat.files import sha256, shipped, write_atomically
+from turncoat.files import scratch_folder, sha256, shipped, write_atomically
 from turncoat.report.check import grouped_issues, summary
 from turncoat.report.entry import SUFFIXES
-from turncoat.report.pages import earlier_outcomes, prepare_folder, write_pages
+from turncoat.report.folder import check_folder, earlier_outcomes, write_folder
 from turncoat.report.runner import Notebook, Outcome, chosen, run_notebooks
 from turncoat.simulate.mafia import simulate_games
 
@@ -31,15 +30,17 @@ def build_paper(
             raise unknown("corpus", name, NAMES)
     everything = [Notebook(path) for path in sorted(shipped("notebooks").glob("[0-9]*.ipynb"))]
     notebooks = chosen(everything, only)
-    prepare_folder(out)
+    check_folder(out, notebooks)
     corpora, failures = _fetch([name for name in NAMES if not names or name in names], require_data, say)
     if not corpora:
         if os.environ.get("TURNCOAT_MIRROR") or not isinstance(next(iter(failures.values())), OfflineError):
             raise DownloadError("No corpus could be fetched, so no figure was made.")
         say("No real games are at hand. Making a demo from SIMULATED games instead.")
         demo = out / "demo"
-        write_atomically(demo / ".gitignore", "*\n")
-        return demo, build_report(simulate_games(_DEMO_GAMES), demo, title="turncoat: a demo on simulated games")
+        made = build_report(simulate_games(_DEMO_GAMES), demo, title="turncoat: a demo on simulated games")
+        if not os.path.lexists(demo / ".gitignore"):
+            write_atomically(demo / ".gitignore", "*\n")
+        return demo, made
     missing = {
         name: f"The corpus {name} {'could not be fetched' if name in failures else 'was not asked for'}."
         for name in NAMES
@@ -48,28 +49,32 @@ def build_paper(
     read = summary(Corpus.join(*corpora.values()))
     say(f"Read {read}")
     probes = "mafiascope" in corpora and (probes or probes_at_hand("mafiascope"))
-    made = run_notebooks(notebooks, {"missing": missing, "probes": probes}, out)
+    made, files = run_notebooks(notebooks, {"missing": missing, "probes": probes})
     outcomes = (earlier_outcomes(out) if only else {}) | {outcome["name"]: outcome for outcome in made}
     order = [name for notebook in everything for name in (*notebook.figures, notebook.path.stem)]
     sources = {"corpora": {name: _source(name) for name in corpora}, "probes": probes, "seeds": _seeds(everything)}
-    page = {"title": "turncoat: the paper's figures", "summary": read, "simulated": False, "issues": []}
-    write_pages(out, [outcomes[name] for name in order if name in outcomes], sources, **page)
+    page: dict[str, Any] = {"title": "turncoat: the paper's figures", "summary": read, "simulated": False, "issues": []}
+    write_folder(out, [outcomes[name] for name in order if name in outcomes], files, sources, **page)
     return out, made
 
 
-def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[str] = ()) -> list[Outcome]:
-    prepare_folder(out)
+def prepare_report(out: Path) -> list[Notebook]:
+    """The notebooks of a report, if its files can be written to ``out``."""
     notebooks = [Notebook(shipped("notebooks") / "your_logs.ipynb")]
-    with TemporaryDirectory() as saved:
+    check_folder(out, notebooks)
+    return notebooks
+
+
+def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[str] = ()) -> list[Outcome]:
+    notebooks = prepare_report(out)
+    with scratch_folder() as saved:
         corpus.save(saved)
-        outcomes = run_notebooks(notebooks, {"logs": saved, "randomized": randomized}, out)
-        sources = {"tables_read": sorted(path.name for path in Path(saved).glob("*.parquet"))}
+        outcomes, files = run_notebooks(notebooks, {"logs": str(saved), "randomized": randomized})
+        sources = {"tables_read": sorted(path.name for path in saved.glob("*.parquet"))}
     # A figure of other logs must not pass for one of these. The paper's figures always show the same games.
-    for outcome in outcomes:
-        for file in {f"{outcome['name']}.{suffix}" for suffix in SUFFIXES}.difference(outcome.get("files", ())):
-            (out / file).unlink(missing_ok=True)
+    stale = [f"{outcome['name']}.{suffix}" for outcome in outcomes for suffix in SUFFIXES]
     page = {"summary": summary(corpus), "simulated": corpus.games["simulated"].any(), "issues": grouped_issues(corpus)}
-    write_pages(out, outcomes, sources | {"seeds": _seeds(notebooks)}, title=title, **page)
+    write_folder(out, outcomes, files, sources | {"seeds": _seeds(notebooks)}, stale=stale, title=title, **page)
     return outcomes
 
 

@@ -1,13 +1,13 @@
 """Runs notebooks in fresh kernels, and gathers what they hand in."""
 
+import asyncio
 import json
 import os
 import re
 import subprocess
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -17,11 +17,14 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
 from turncoat.errors import unknown
-from turncoat.files import write_atomically
+from turncoat.files import scratch_folder
+from turncoat.interrupts import as_finished, holding
 from turncoat.terminal import PLAN_VARIABLE, progress_bar
 
 Outcome = dict[str, Any]
 _FIGURE = re.compile(r'run\.figure\(\s*"([^"]+)"')
+# What each way of handing in writes, besides its numbers and their evidence.
+_WRITES = {".save(": ("pdf", "png"), ".save_table(": ("tex",)}
 # Kernels already run side by side, and their small matrices gain nothing from more threads.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
@@ -39,6 +42,16 @@ class Notebook:
                 heading = cell.source.partition("\n")[0].lstrip("# ")
             self.headings |= dict.fromkeys(_figures_of(cell), heading)
         self.figures = [*self.headings]
+
+    @property
+    def files(self) -> list[str]:
+        """All that a run may write."""
+        files = []
+        for cell in self.document.cells:
+            ways = [way for way in _WRITES if way in cell.source] or _WRITES
+            suffixes = ["csv", "evidence.csv", *(suffix for way in ways for suffix in _WRITES[way])]
+            files += [f"{name}.{suffix}" for name in _figures_of(cell) for suffix in suffixes]
+        return files
 
     def keep_only(self, names: Collection[str]) -> None:
         cells = self.document.cells
@@ -62,27 +75,28 @@ def chosen(notebooks: Sequence[Notebook], only: Collection[str]) -> list[Noteboo
     return kept
 
 
-def run_notebooks(notebooks: Sequence[Notebook], plan: Mapping[str, Any], out: Path) -> list[Outcome]:
-    """Each outcome has ``files``, now in ``out``, or else says why it was ``skipped`` or how it ``failed``."""
-    with progress_bar() as bar, ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-        jobs = [pool.submit(_execute, notebook, plan, out) for notebook in notebooks]
-        try:
-            for job in bar.track(as_completed(jobs), total=len(jobs), description="Running notebooks"):
+def run_notebooks(notebooks: Sequence[Notebook], plan: Mapping[str, Any]) -> tuple[list[Outcome], dict[str, bytes]]:
+    """Each outcome names its ``files``, whose contents come second, or says why it was ``skipped`` or ``failed``."""
+    pool, files = ThreadPoolExecutor(min(4, os.cpu_count() or 1)), dict[str, bytes]()
+    try:
+        jobs = [pool.submit(_execute, notebook, plan, files) for notebook in notebooks]
+        with progress_bar() as bar:
+            for job in bar.track(as_finished(jobs), total=len(jobs), description="Running notebooks"):
                 job.result()
-        finally:
-            pool.shutdown(cancel_futures=True)
-    return [outcome for job in jobs for outcome in job.result()]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return [outcome for job in jobs for outcome in job.result()], files
 
 
-def _execute(notebook: Notebook, plan: Mapping[str, Any], out: Path) -> list[Outcome]:
+def _execute(notebook: Notebook, plan: Mapping[str, Any], files: dict[str, bytes]) -> list[Outcome]:
     # A socket's path may have about 100 characters, which a user's own temporary folder can exceed.
-    short = "/tmp" if os.access("/tmp", os.W_OK) else None
-    with TemporaryDirectory() as scratch, TemporaryDirectory(dir=short) as sockets:
-        environment = _ONE_THREAD | os.environ | {PLAN_VARIABLE: json.dumps({**plan, "folder": scratch})}
-        failure = _run_kernel(notebook, environment, sockets)
-        outcomes = [json.loads(path.read_bytes()) for path in sorted(Path(scratch).glob("*.json"))]
-        for file in (file for outcome in outcomes for file in outcome.get("files", ())):
-            write_atomically(out / file, Path(scratch, file).read_bytes())
+    short = Path("/tmp") if os.access("/tmp", os.W_OK) else None
+    with scratch_folder() as scratch, scratch_folder(scratch) as temporary, scratch_folder(short) as sockets:
+        # A kernel that is killed cannot clear its own temporary files.
+        own = {PLAN_VARIABLE: json.dumps({**plan, "folder": str(scratch)}), "TMPDIR": str(temporary)}
+        failure = _run_kernel(notebook, _ONE_THREAD | os.environ | own, sockets)
+        outcomes = [json.loads(path.read_bytes()) for path in sorted(scratch.glob("*.json"))]
+        files.update({file: (scratch / file).read_bytes() for one in outcomes for file in one.get("files", ())})
     if failure:
         reached = {outcome["name"] for outcome in outcomes}
         left = [name for cell in notebook.document.cells for name in _figures_of(cell) if name not in reached]
@@ -91,15 +105,23 @@ def _execute(notebook: Notebook, plan: Mapping[str, Any], out: Path) -> list[Out
     return [outcome | {"question": notebook.headings.get(outcome["name"], notebook.path.name)} for outcome in outcomes]
 
 
-def _run_kernel(notebook: Notebook, environment: Mapping[str, str], sockets: str) -> str | None:
+def _run_kernel(notebook: Notebook, environment: Mapping[str, str], sockets: Path) -> str | None:
     # With no kernel folders, a user's own `python3` kernel cannot stand in for this interpreter.
     manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    manager.connection_file = str(sockets / "connection.json")
     if os.name == "posix":
         # Unlike TCP, a socket file works on a machine that has no network at all.
-        manager.transport, manager.ip = "ipc", str(Path(sockets) / "kernel")
+        manager.transport, manager.ip = "ipc", str(sockets / "kernel")
     client = NotebookClient(notebook.document, km=manager, timeout=None, startup_timeout=180)
+
+    def kill(_: None) -> None:
+        if manager.has_kernel and manager.provisioner:
+            asyncio.run(manager.provisioner.kill())
+            asyncio.run(manager.provisioner.wait())
+
     try:
-        client.execute(env=dict(environment), stderr=subprocess.DEVNULL, cleanup_kc=True)
+        with holding(lambda: client.start_new_kernel(env=dict(environment), stderr=subprocess.DEVNULL), kill):
+            client.execute(cleanup_kc=True)
     except CellExecutionError as error:
         return re.sub(r"\x1b\[[0-9;]*m", "", f"{error.ename}: {error.evalue}")
     except RuntimeError as error:
