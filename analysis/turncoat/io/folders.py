@@ -12,9 +12,10 @@ from turncoat.corpus.store import is_saved_corpus
 from turncoat.io import convokit, huggingface, mafiascope_probes
 from turncoat.io.collect import Collector
 from turncoat.io.faults import MALFORMED, LogError, explain, issue_row
-from turncoat.io.formats import is_one_log, main_file_of, read_file
+from turncoat.io.formats import is_one_log, main_file_of, read_file, side_table
 from turncoat.io.logfile import LogFile
 from turncoat.io.options import ReadOptions
+from turncoat.io.side_tables import SideTables
 from turncoat.terminal import track
 
 # What lies around in any folder, and that nobody takes for a log.
@@ -60,13 +61,22 @@ def _main_file(log: LogFile) -> LogFile:
 
 def _read_folder(folder: Path, shown: Path, options: ReadOptions, collector: Collector) -> None:
     paths = _walk(folder, shown, collector.issues)
-    for path in track(paths, f"Reading {shown.name}"):
-        log = LogFile(path, (shown / path.relative_to(folder)).as_posix(), options)
+
+    def opened(path: Path) -> LogFile:
+        return LogFile(path, (shown / path.relative_to(folder)).as_posix(), options)
+
+    sides = {path.parent: SideTables(options) for path in paths}
+    side_issues = {log.path: log.issues for log in map(opened, paths) if side_table(log, sides[log.path.parent])}
+    for path in track([path for path in paths if path not in side_issues], f"Reading {shown.name}"):
+        log = opened(path)
         try:
             if _main_file(log) is log:
-                collector.add(read_file(log), log.issues)
+                collector.add(read_file(log, sides[path.parent]), log.issues)
         except LogError as error:
             collector.issues.append(error.row)
+    for tables in sides.values():
+        collector.add(tables.rest(), [])
+    collector.issues += [issue for issues in side_issues.values() for issue in issues]
     if shown == folder and not options.probes and any(path.name.startswith(mafiascope_probes.FILE) for path in paths):
         message = "Belief probes were not read. Pass probes=True for them."
         collector.issues.append(issue_row("note", shown.as_posix(), message))

@@ -9,15 +9,18 @@ from turncoat.corpus.builder import GameBuilder
 from turncoat.io import avalon_agents, avalon_nlu, convokit, huggingface, limits, llmafia, mafiascope, plugins, revac
 from turncoat.io.clocktower import reader as clocktower
 from turncoat.io.faults import MALFORMED, LogError, explain
-from turncoat.io.layouts import read_as, read_sheet, read_sheets
+from turncoat.io.layouts import read_as, read_sheets
 from turncoat.io.logfile import LogFile
+from turncoat.io.sheet import Sheet
 from turncoat.io.sheets import delimited, objects, parquet, workbook
+from turncoat.io.side_tables import FILE_NAME, SideTables
 
 
 class Format(NamedTuple):
     name: str
     recognises: Callable[[LogFile], bool]
-    read: Callable[[LogFile], Iterator[GameBuilder]]
+    # A format that is one table gives that, so that the tables beside it can join it.
+    read: Callable[[LogFile], Iterator[GameBuilder] | Sheet]
     # A format of several files is read through its main one, which brings in the others.
     main_file: str = ""
     companions: tuple[str, ...] = ()
@@ -36,8 +39,8 @@ _FOLDERS = (
     ),
 )
 _BINARY = (
-    Format("Parquet", parquet.recognises, lambda log: read_sheet(parquet.read(log), log.options)),
-    Format("xlsx", workbook.recognises, lambda log: read_sheets(workbook.read(log), log.options)),
+    Format("Parquet", parquet.recognises, parquet.read),
+    Format("xlsx", workbook.recognises, lambda log: _read_workbook(log)),
 )
 _ENGINES = (
     Format("mafiascope", mafiascope.recognises, mafiascope.read, "game.jsonl", mafiascope.COMPANIONS),
@@ -48,8 +51,8 @@ _ENGINES = (
     Format("revac", revac.recognises, revac.read),
 )
 _TEXT = (
-    Format("JSON", objects.recognises, lambda log: read_sheet(objects.read(log), log.options)),
-    Format("CSV", delimited.recognises, lambda log: read_sheet(delimited.read(log), log.options)),
+    Format("JSON", objects.recognises, objects.read),
+    Format("CSV", delimited.recognises, delimited.read),
 )
 
 
@@ -63,7 +66,33 @@ def main_file_of(log: LogFile) -> str | None:
     return next((known.main_file for known in _ENGINES if log.name.name in known.companions), None)
 
 
-def read_file(log: LogFile) -> Iterator[GameBuilder]:
+def side_table(log: LogFile, sides: SideTables) -> bool:
+    """Add a folder's file to ``sides`` if its name and its columns make it a table of votes, players or games."""
+    if not FILE_NAME.fullmatch(log.name.stem):
+        return False
+    try:
+        known = _detect(log)
+        sheet = None if known in _FOLDERS or known in _ENGINES else known.read(log)
+        return isinstance(sheet, Sheet) and sides.add(sheet, log.name.stem)
+    except MALFORMED:
+        # It is then read as a log, which reports the fault.
+        return False
+
+
+def _read_workbook(log: LogFile) -> Iterator[GameBuilder]:
+    sides = SideTables(log.options)
+    sheets = workbook.read(log)
+    for sheet in [sheet for title, sheet in sheets.items() if not sides.add(sheet, title)]:
+        try:
+            yield from sides.read(sheet)
+        except LogError as error:
+            if len(sheets) == 1:
+                raise
+            log.issues.append(error.row)
+    yield from sides.rest()
+
+
+def read_file(log: LogFile, sides: SideTables | None = None) -> Iterator[GameBuilder]:
     """The games of one log. Raises ``LogError`` if it has none to give."""
     name = "unknown"
     try:
@@ -72,7 +101,8 @@ def read_file(log: LogFile) -> Iterator[GameBuilder]:
             yield from read_as(*taken, log.options)
         else:
             name, _, read, *_ = _detect(log)
-            yield from read(log)
+            found = read(log)
+            yield from (sides or SideTables(log.options)).read(found) if isinstance(found, Sheet) else found
     except LogError as error:
         if failures := [issue["message"] for issue in log.issues if issue["message"].startswith("The reader ")]:
             raise LogError(

@@ -71,7 +71,7 @@ def read_questions(path: Path, *, need_lure: bool) -> list[Question]:
 
 def _rows(log: LogFile) -> Iterator[tuple[Place, dict[str, str]]]:
     if workbook.recognises(log):
-        sheets = workbook.read(log)
+        sheets = [*workbook.read(log).values()]
     else:
         sheets = [next((form for form in (parquet, objects) if form.recognises(log)), delimited).read(log)]
     for issue in (issue for issue in log.issues if issue["severity"] == "error"):

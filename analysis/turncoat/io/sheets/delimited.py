@@ -1,18 +1,22 @@
-"""Text with commas, semicolons, tabs or bars."""
+"""Text with commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from turncoat.io import limits
 from turncoat.io.columns import REQUIRED, ColumnMap, column_name, likeness, meanings
 from turncoat.io.faults import LogError
+from turncoat.io.flat.cells import parse_round
 from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Place, Sheet, check_shape, from_rows
+from turncoat.io.sheets.row_names import without_row_numbers
 
 TITLE_LINES = 30
-_DELIMITERS = ",\t;|"
+_DELIMITERS = ",\t;| "
+_SAMPLE_ROWS = 200
 
 
 def best_header(rows: Sequence[Sequence[str]], mapping: ColumnMap) -> tuple[int, int]:
@@ -35,7 +39,7 @@ def _find_header(log: LogFile) -> tuple[int, str, list[str], int]:
         (index, delimiter, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []))
         for index, line in enumerate(early)
         for delimiter in _DELIMITERS
-        if delimiter in line
+        if delimiter in line and (delimiter != " " or _is_spaced_header(line[:100_000], log.options.columns))
     ] or [(0, ",", [early[0][:60]])]
     best, score = best_header([cells for _, _, cells in candidates], log.options.columns)
     if not score:
@@ -43,6 +47,12 @@ def _find_header(log: LogFile) -> tuple[int, str, list[str], int]:
         first = [candidate for candidate in candidates if candidate[0] == candidates[0][0]]
         return *max(first, key=lambda candidate: len(candidate[2])), 0
     return *candidates[best], score
+
+
+def _is_spaced_header(line: str, mapping: ColumnMap) -> bool:
+    """Any title has spaces, so they part a header only if it is in quotes, as R writes it, or is mostly our names."""
+    words = line.split()
+    return bool(re.fullmatch(r'"[^"]*"( "[^"]*"){2,} *', line)) or likeness(words, mapping) >= max(9, len(words))
 
 
 def recognises(log: LogFile) -> bool:
@@ -55,9 +65,43 @@ def read(log: LogFile) -> Sheet:
     lines = [line + "\n" for _, line in log.lines()]
     if any(line.strip(f"{delimiter} \n") for line in lines[:start]):
         log.issue("note", "The lines above the header were skipped.", 1)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    if '\\"' in log.text and not _is_regular(lines[start + 1 :], delimiter):
+        # R's write.table puts a backslash before a quote, and leaves other backslashes alone.
+        doubled = [line.replace('\\"', '""') for line in lines]
+        lines = doubled if _is_regular(doubled[start + 1 :], delimiter) else lines
+    if _has_row_names(log, lines, start, delimiter, headers):
+        headers = ["", *headers]
     skipped: set[Place] = set()
     rows = _whole_rows(log, lines, start, delimiter, headers, skipped)
-    return replace(from_rows(log.origin, headers, rows, start + 1), skipped=skipped)
+    sheet = replace(from_rows(log.origin, headers, rows, start + 1), skipped=skipped)
+    return without_row_numbers(sheet, log.options.columns)
+
+
+def _is_regular(lines: list[str], delimiter: str) -> bool:
+    try:
+        return len({len(cells) for cells in csv.reader(lines, delimiter=delimiter, strict=True) if cells}) == 1
+    except csv.Error:
+        return False
+
+
+def _has_row_names(log: LogFile, lines: list[str], start: int, delimiter: str, headers: list[str]) -> bool:
+    """R's write.table starts each row with its name, and gives that column no header."""
+    reader = csv.reader(islice(lines, start + 1, None), delimiter=delimiter)
+    try:
+        rows = [cells for cells in islice(reader, _SAMPLE_ROWS) if any(cells) and cells != headers]
+    except csv.Error:
+        return False
+    whole = [cells for cells in rows if len(cells) == len(headers) + 1]
+    if 2 * len(whole) <= len(rows) or len({cells[0] for cells in whole}) < len(whole):
+        return False
+    # A delimiter at the end of each row, or one in each message, also makes one cell too many.
+    names = [column_name(header) for header in headers]
+    if header := meanings(names, log.options.columns).get("round"):
+        return 2 * sum(parse_round(cells[names.index(header) + 1].strip())[0] is not None for cells in whole) > len(
+            whole
+        )
+    return all(cells[0].isdigit() for cells in whole) and any(cells[-1] for cells in whole)
 
 
 def _whole_rows(
@@ -69,7 +113,7 @@ def _whole_rows(
     while width and not names[width - 1]:
         width -= 1
     for line, cells, fault in _split(log, lines, start, delimiter, len(headers)):
-        if cells == headers:
+        if cells in (headers, headers[not headers[0] :]):
             log.issue("note", "A repeated header was skipped.", line)
             continue
         if not any(cells):
@@ -99,7 +143,6 @@ def _split(
     log: LogFile, lines: list[str], start: int, delimiter: str, width: int
 ) -> Iterator[tuple[int, list[str], str]]:
     """Each record with its first line and its fault. A stray quote costs its own line, not all that follow it."""
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     padded = f"{delimiter} " in lines[start]
     position, read_in_vain = start + 1, 0
     while position < len(lines):

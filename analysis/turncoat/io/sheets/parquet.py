@@ -9,6 +9,7 @@ from turncoat.io import limits
 from turncoat.io.faults import MALFORMED, LogError
 from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Sheet, check_shape, from_frame
+from turncoat.io.sheets.row_names import without_row_numbers
 
 
 def recognises(log: LogFile) -> bool:
@@ -27,7 +28,7 @@ def read(log: LogFile) -> Sheet:
         raise
     except (*MALFORMED, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise LogError(log.source, "Not a whole Parquet file. Was it cut short?") from error
-    return from_frame(log.origin, frame)
+    return without_row_numbers(from_frame(log.origin, frame), log.options.columns)
 
 
 def _extent(content: bytes) -> tuple[int, int, int]:

@@ -16,8 +16,11 @@ from turncoat.io.faults import MALFORMED, LogError
 from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Origin, Sheet, as_text, check_shape, from_rows
 from turncoat.io.sheets.delimited import TITLE_LINES, best_header
+from turncoat.io.sheets.row_names import without_row_numbers
+from turncoat.io.side_tables import kind_of
 
 _SHEET_ROWS = 2**20
+_MERGED = re.compile(rb"""mergeCell\s[^<>]{0,80}?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _SAVE_AS = "Save it as xlsx or CSV."
 _DAMAGED = (*MALFORMED, BadZipFile, zlib.error, OSError, EOFError, SyntaxError, RuntimeError)
 
@@ -26,7 +29,8 @@ def recognises(log: LogFile) -> bool:
     return log.content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read(log: LogFile) -> list[Sheet]:
+def read(log: LogFile) -> dict[str, Sheet]:
+    """By title, the sheets that hold a log or a table that goes with one."""
     if not log.content.startswith(b"PK"):
         raise LogError(log.source, f"An old xls workbook, or one with a password, cannot be read. {_SAVE_AS}")
     try:
@@ -63,7 +67,7 @@ def _has_formulas(log: LogFile) -> bool:
     return found
 
 
-def _sheets(log: LogFile, has_formulas: bool) -> list[Sheet]:
+def _sheets(log: LogFile, has_formulas: bool) -> dict[str, Sheet]:
     from openpyxl import load_workbook
 
     shown = load_workbook(BytesIO(log.content), read_only=True, data_only=True, keep_links=False)
@@ -77,23 +81,28 @@ def _sheets(log: LogFile, has_formulas: bool) -> list[Sheet]:
             found.append((score, page.title, early[start][0], texts[start], start, chain(early[start + 1 :], rows)))
     if not found:
         raise LogError(log.source, "The workbook is empty. Copy it again, or remove it.")
-    # A sheet of players or of totals shares some of the log's column names, but far from all.
-    best = max(found, key=lambda page: page[0])
-    chosen = [page for page in found if page is best or page[0] >= 12 or (page[0] and page[3] == best[3])]
-    sheets = []
+    sides = [page for page in found if kind_of(page[1], page[3], log.options.columns)]
+    others = [page for page in found if page not in sides and (page[0] or not sides)]
+    # A sheet of totals shares some of the log's column names, but far from all.
+    best = max(others, key=lambda page: page[0], default=found[0])
+    chosen = [page for page in others if page is best or page[0] >= 12 or (page[0] and page[3] == best[3])]
+    sheets = {}
     for page in found:
         _, title, number, headers, start, body = page
-        if page not in chosen:
+        if page not in chosen and page not in sides:
             log.issue(
                 "warning" if page[0] >= 9 else "note", f"The sheet {title!r} was skipped: it has no log's header."
             )
             continue
         origin = log.origin
-        if len(chosen) > 1:
+        if page in sides:
+            origin = Origin(f"{log.source} ({title})", origin.name, origin.issues)
+        elif len(chosen) > 1:
             origin = Origin(f"{log.source} ({title})", f"{origin.name}/{title}", origin.issues)
         if start:
             origin.issue("note", "The lines above the header were skipped.", 1)
-        sheets.append(from_rows(origin, headers, _texts(log, origin, headers, body), number))
+        sheet = from_rows(origin, headers, _texts(log, origin, headers, body), number)
+        sheets[title] = without_row_numbers(sheet, log.options.columns)
     return sheets
 
 
@@ -102,10 +111,15 @@ Cells = list[tuple[Any, Any]]
 
 def _rows(log: LogFile, shown: Any, typed: Any) -> Iterator[tuple[int, Cells]]:
     """The rows that are not empty. Each cell comes with the formula that was typed in it, if any."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     for page in filter(None, (shown, typed)):
         # Some programs declare too few rows, and a stray format declares a million.
         page.reset_dimensions()
     formulas = typed.iter_rows() if typed else None
+    merges = _merges(shown)
+    # By column: the last row of the merged cell that is open there, and its content.
+    held: dict[int, tuple[int, tuple[Any, Any]]] = {}
     for number, row in enumerate(shown.iter_rows(), start=1):
         if number > _SHEET_ROWS:
             raise LogError(log.source, f"It has more than the limit of {_SHEET_ROWS:,} rows on a sheet. {limits.SPLIT}")
@@ -113,9 +127,29 @@ def _rows(log: LogFile, shown: Any, typed: Any) -> Iterator[tuple[int, Cells]]:
         cells = list(zip(row, sources, strict=True))
         while cells and cells[-1][0].value is None and cells[-1][1] is None:
             cells.pop()
+        held = {column: merge for column, merge in held.items() if merge[0] >= number}
+        held |= {column: (last, cells[column]) for column, last in merges.get(number, ()) if column < len(cells)}
         if cells:
             check_shape(log.origin, 0, len(cells), number)
+            for column, (_, cell) in held.items():
+                cells += [(EMPTY_CELL, None)] * (column + 1 - len(cells))
+                cells[column] = cell
             yield number, cells
+
+
+def _merges(page: Any) -> dict[int, set[tuple[int, int]]]:
+    """By first row, the column and the last row of each merged cell. One that is wide counts in its first column."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, set[tuple[int, int]]] = {}
+    # openpyxl tells of merged cells only if it holds the whole workbook in memory.
+    with page._get_source() as xml:
+        end = b""
+        while chunk := xml.read(2**20):
+            for column, first, last in _MERGED.findall(end + chunk):
+                merges.setdefault(int(first), set()).add((column_index_from_string(column.decode()) - 1, int(last)))
+            end = chunk[-200:]
+    return merges
 
 
 def _texts(
