@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -187,3 +188,11 @@ def test_a_delimiter_too_many_is_not_taken_for_row_names(tmp_path):
     (tmp_path / "a.csv").write_bytes(b"game,round,speaker,text\n1,1,Ann,Hi, Bo\n")
     with pytest.raises(tc.InputError):
         tc.load(tmp_path / "a.csv")
+
+
+def test_files_that_other_programs_saved():
+    cases = Path(__file__).with_name("cases")
+    assert tc.load(cases / "merged.xlsx", strict=True).utterances["speaker"].to_list() == ["Ann", "Bo", "Cy"]
+    assert tc.load(cases / "votes-sheet.xlsx", strict=True).votes.select("voter", "target").rows() == [("Ann", "Bo")]
+    assert tc.load(cases / "r-table.tsv", strict=True).utterances["text"].to_list() == ["hi", "yo"]
+    assert tc.load(cases / "gbk.csv", strict=True).players["player"].to_list() == ["小明", "小红", "小刚"]

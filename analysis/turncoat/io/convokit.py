@@ -6,7 +6,7 @@ from typing import Any
 
 from turncoat.io.faults import LogError
 from turncoat.io.logfile import LogFile
-from turncoat.io.sheet import Origin, Place, Sheet, from_objects
+from turncoat.io.sheet import Origin, Place, Sheet, as_text, from_objects
 
 Utterances = Iterable[tuple[Place, Mapping[str, Any]]]
 _PICKLED = "<##bin{"
@@ -37,7 +37,7 @@ def from_folder(log: LogFile) -> Sheet:
 def from_memory(origin: Origin, corpus: Any) -> Sheet:
     utterances = (
         {"id": u.id, "conversation_id": u.conversation_id, "speaker": u.speaker.id, "text": u.text}
-        | {"timestamp": u.timestamp, "meta": _fields(u)}
+        | {"reply-to": u.reply_to, "timestamp": u.timestamp, "meta": _fields(u)}
         for u in corpus.iter_utterances()
     )
     speakers = {speaker.id: _fields(speaker) for speaker in corpus.iter_speakers()}
@@ -49,12 +49,56 @@ def _fields(component: Any) -> dict[str, Any]:
     return {key: component.meta[key] for key in component.meta}
 
 
+def _parent(utterance: Mapping[str, Any]) -> str | None:
+    return as_text(utterance.get("reply-to", utterance.get("reply_to")))
+
+
+def _conversations(origin: Origin, utterances: list[tuple[Place, Mapping[str, Any]]]) -> list[str]:
+    """The conversation of each utterance: its own id for one, or else that of its chain of replies."""
+    ids = [as_text(utterance.get("id")) or f"#{place}" for place, utterance in utterances]
+    given = [as_text(utterance.get("conversation_id", utterance.get("root"))) for _, utterance in utterances]
+    conversation_of = dict(zip(ids, given, strict=True))
+    # From each utterance to one that is higher in its chain.
+    above: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while key in above:
+            above[key] = above.get(above[key], above[key])
+            key = above[key]
+        return key
+
+    seen = set()
+    for (place, utterance), key, own in zip(utterances, ids, given, strict=True):
+        parent, fault = _parent(utterance), ""
+        if key in seen:
+            fault = "has the id of an earlier one"
+        elif parent is not None and root(parent) == key:
+            fault = "replies to itself" if parent == key else f"replies to {parent!r:.60}, which closes a circle"
+        elif parent is not None:
+            above[key] = parent
+            if parent not in conversation_of:
+                fault = f"replies to {parent!r:.60}, which is missing"
+            elif own and conversation_of[parent] not in (None, own):
+                fault = f"replies to {parent!r:.60}, which is in another conversation"
+        seen.add(key)
+        if fault:
+            origin.issue("warning", f"The utterance {key!r:.60} {fault}. It is read all the same.", place)
+    if not above and not any(given):
+        origin.issue("warning", "It has no conversation ids and no replies, so it is read as one conversation.")
+        return [origin.name] * len(ids)
+    if not all(given):
+        origin.issue("note", "Utterances without a conversation_id were grouped by their chains of replies.")
+    named = {root(key): own for key, own in zip(reversed(ids), reversed(given), strict=True) if own}
+    return [own or named.get(root(key), root(key)) for key, own in zip(ids, given, strict=True)]
+
+
 def _sheet(
     origin: Origin, utterances: Utterances, speakers: Mapping[str, Any], conversations: Mapping[str, Any]
 ) -> Sheet:
     games: dict[Any, list[tuple[Place, Mapping[str, Any]]]] = {}
-    for place, utterance in utterances:
-        games.setdefault(utterance.get("conversation_id", utterance.get("root")), []).append((place, utterance))
+    utterances = list(utterances)
+    for game, item in zip(_conversations(origin, utterances), utterances, strict=True):
+        games.setdefault(game, []).append(item)
     if not games:
         raise LogError(origin.source, "It holds no utterances. Was it cut short?")
     left_out: dict[str, str] = {}
@@ -84,7 +128,11 @@ def _sheet(
                 name = fields.pop("player") if speaker == f"{game}/{fields.get('player')}" else speaker
                 core = {"game": game, "speaker": name, "text": utterance.get("text")}
                 fields = {f"meta_{key}" if key.lower() in core else key: value for key, value in fields.items()}
-                links = {"utterance_id": utterance.get("id"), "time": utterance.get("timestamp")}
+                links = {
+                    "utterance_id": utterance.get("id"),
+                    "reply_to": _parent(utterance),
+                    "time": utterance.get("timestamp"),
+                }
                 yield place, links | fields | core
 
     sheet = from_objects(origin, rows())

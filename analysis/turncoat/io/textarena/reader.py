@@ -12,7 +12,9 @@ from turncoat.io import limits
 from turncoat.io.faults import MALFORMED, LogError, explain, mark_unfinished
 from turncoat.io.logfile import parsed_line
 from turncoat.io.sheet import Place, Sheet
-from turncoat.io.textarena.replay import Replay, Turn, name_of
+from turncoat.io.textarena import observations, order
+from turncoat.io.textarena.replay import Replay
+from turncoat.io.textarena.turns import Turn, name_of
 
 Rows = list[tuple[Place, dict[str, str]]]
 _WELCOME = re.compile(
@@ -60,7 +62,7 @@ def _game(game_id: str, rows: Rows, source: str) -> GameBuilder:
     )
     _seat(game, turns, rows, facts)
     rewards = _by_player(facts.get("rewards"))
-    Replay(game).play(turns, is_finished=bool(rewards))
+    _replay(game, turns, _by_player(facts.get("game_info")), is_finished=bool(rewards))
     winners = {game.teams[player] for player, reward in rewards.items() if float(reward) > 0} - {None}
     game.at(None, phase="ending", time=None)
     if len(winners) == 1:
@@ -70,6 +72,25 @@ def _game(game_id: str, rows: Rows, source: str) -> GameBuilder:
     else:
         mark_unfinished(game)
     return game
+
+
+def _replay(game: GameBuilder, turns: list[Turn], about: dict[str, Any], *, is_finished: bool) -> None:
+    visible: bool | None = observations.keep_the_talk(turns)
+    if not visible:
+        game.flag_game("talk_hidden")
+        message = "A wrapper hid messages from the agents. Views hold all that the engine sent, so more than they saw."
+        game.issue("warning", message, ref=turns[0].place)
+    if observations.keep_the_host(turns):
+        steps = list(observations.steps(turns))
+    else:
+        visible = None
+        steps, is_in_doubt = order.steps(turns, {row["player"]: row.get("role") for row in game.rows["players"]})
+        if is_in_doubt:
+            message = "No observation says how a late tie was broken, so who died of it is a guess."
+            game.issue("warning", message, ref=turns[-1].place)
+    if about.get(turns[-1].player, {}).get("invalid_move") is True:
+        steps[-1] = steps[-1]._replace(refused=True)
+    Replay(game, visible=visible).play(steps, is_finished=is_finished)
 
 
 def _by_player(cell: str | None) -> dict[str, Any]:
@@ -129,8 +150,14 @@ def _seat(game: GameBuilder, turns: list[Turn], rows: Rows, facts: dict[str, str
             roster += re.findall(r"Player \d+", welcome[3] or "")
             if welcome[2] == "Mafia" and (partners := re.search(r"Your teammates are: ([^\n]*)", seen)):
                 mafia += re.findall(r"Player \d+", partners[1])
+    if not roster and turns and {"Mafia", "Doctor", "Detective"} <= set(roles.values()):
+        # A wrapper left the welcome out.
+        roster = list(roles)
     if not roster:
-        raise InputError("it is not a game of SecretMafia, the one TextArena game that is read. Write it as a flat log")
+        raise InputError(
+            "it is not a game of SecretMafia, the one TextArena game that is read. Write it as a flat log, or if a "
+            "wrapper hid the first message, add game_info"
+        )
     if len(players := {*roster, *first_turns}) > limits.PLAYERS:
         raise InputError(f"it has more than the limit of {limits.PLAYERS:,} players")
     models = _by_player(facts.get("opponent_names")) | {
