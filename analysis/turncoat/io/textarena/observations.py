@@ -95,7 +95,7 @@ def _news(observation: str, earlier: str) -> str:
     """A wrapper gives the whole history each time, and a harness may close it with a prompt of its own."""
     if observation.startswith(earlier) or _WELCOME not in observation:
         return observation.removeprefix(earlier)
-    shared = len(os.path.commonprefix([observation, earlier]).rstrip("\n["))
+    shared = len(os.path.commonprefix([observation, earlier]).rstrip("\n["))  # noqa: RUF071  (text, not paths)
     return observation[shared:].removesuffix(earlier[shared:])
 
 
