@@ -56,7 +56,7 @@ class Patience:
     ) -> None:
         self._name, self._stop, self._attempts, self._longest_wait = name, stop, attempts, longest_wait
         self._pauses = [wait_exponential(first, _LONGEST_PAUSE) + wait_random(0, first / 4) for first in first_pause]
-        self._not_before = 0.0
+        self._not_before, self._lock = 0.0, threading.Lock()
 
     def call(self, work: Callable[[], Result]) -> Result:
         """Raises the last :class:`TryAgain` when the attempts run out, or the server asks for too long a wait."""
@@ -89,7 +89,9 @@ class Patience:
 
     def _hold_all(self, state: RetryCallState) -> None:
         failure, pause, now = _failure(state), state.upcoming_sleep, time.monotonic()
-        if failure.limited or failure.wait:
+        if not failure.limited and not failure.wait:
+            return
+        with self._lock:
             if pause >= _WORTH_SAYING and self._not_before <= now:
                 print(printable(f"Waiting {pause:.0f} s for {self._name} ({failure})."), file=sys.stderr, flush=True)
             self._not_before = max(self._not_before, now + pause)
