@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - anywidget
-  - chardet>=7
+  - chardet>=7.2
   - dask-core
   - datasets
   - distributed
@@ -22,7 +22,7 @@ dependencies:
   - nbformat
   - networkx
   - numpy
-  - openai
+  - openai>=1.57.4
   - openpyxl
   - pandas
   - platformdirs
@@ -32,8 +32,8 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn
-  - tenacity
-  - typer
+  - tenacity>=9
+  - typer>=0.16
   - pip
   - pip:
       - -e .[play]
