@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - anywidget
+  - backports.zstd
   - chardet>=7.2
   - dask-core
   - datasets

@@ -1,126 +1,146 @@
-"""Lists of chat messages, as OpenAI's clients and AutoGen write them, put into a flat log's columns."""
+"""Chat messages, whichever framework wrote them, put into a flat log's columns."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from turncoat.io.columns import find, plain
-from turncoat.io.logfile import parsed_line
-from turncoat.io.sheet import Place, Sheet, from_objects
-from turncoat.io.sheets.objects import LISTS
+import polars as pl
 
-_GAME_IDS = ("game", "game_id", "conversation_id", "debate_id", "chat_id", "session_id")
-_SPEAKERS = ("speaker", "name", "agent", "agent_name", "agent_id", "player", "author", "sender", "source")
-_TEXTS = ("text", "content")
-_PRIVATE_ROLES = ("system", "developer", "tool", "function")
-_ROLES = ("user", "assistant", "model", "human", "ai", *_PRIVATE_ROLES)
-# AutoGen's bookkeeping for each message, and OpenAI's.
-_PLUMBING = ("type", "id", "models_usage", "metadata", "tool_calls", "tool_call_id", "tool_responses", "function_call")
+from turncoat.io import nested, replies
+from turncoat.io.columns import SAME_TURN, plain
+from turncoat.io.frameworks import dialects
+from turncoat.io.frameworks.message import GAME_IDS, PRIVATE_ROLES, ROLES, SPEAKERS, TEXTS, Message
+from turncoat.io.sheet import Origin, Place, Sheet, from_objects
+from turncoat.io.unpacking import SHARED
 
-
-def list_column(sheet: Sheet) -> str | None:
-    """The column in which each row holds a whole conversation."""
-    for name in filter(None, (find(name, sheet.frame.columns) for name in LISTS)):
-        if ("speaker" not in sheet.frame or "text" not in sheet.frame) and sheet.frame[name].str.contains(
-            r"^\[\s*\{"
-        ).any():
-            return name
-    return None
-
-
-def unnested(sheet: Sheet, column: str, own_id: str | None) -> Sheet:
-    """A row for each message, which also gets the other fields of its conversation. ``own_id`` may name one."""
-    id_keys = (find(own_id, sheet.frame.columns) or "",) if own_id else (*_GAME_IDS, "id")
-
-    def messages() -> Iterator[tuple[Place, dict[str, Any]]]:
-        for place, facts in sheet.objects():
-            items = parsed_line(facts.pop(column, ""))
-            if not isinstance(items, list) or not items:
-                sheet.origin.issue("error", f"Conversation skipped: {column} is not a list of messages.", place)
-                continue
-            alone = sheet.frame.height == 1
-            id_key = next((key for key in id_keys if key in facts), "")
-            game = facts.get(id_key, sheet.origin.name if alone else f"{sheet.origin.name}:{place}")
-            facts.pop(id_key, None)
-            named = {id_key if own_id and id_key else "game": game}
-            if (first := places.setdefault(game, place)) != place:
-                sheet.origin.issue(
-                    "error", f"Conversation skipped: the one at {first} has the id {game!r:.40} too.", place
-                )
-                continue
-            # These would be taken for a message's own speaker or text.
-            facts = {f"conversation_{key}" if key in (*_SPEAKERS, *_TEXTS) else key: facts[key] for key in facts}
-            for number, item in enumerate(items, start=1):
-                at = number if alone else f"{place}/{number}"
-                if isinstance(item, dict):
-                    own = {key: value for key, value in item.items() if value is not None}
-                    yield at, named | facts | own
-                else:
-                    sheet.origin.issue("error", "Message skipped: not a JSON object.", at)
-                    yield at, named
-
-    places: dict[str, Place] = {}
-    return from_objects(sheet.origin, messages(), sheet.header_place)
+_CALLS = ("tool_calls", "function_call", "invalid_tool_calls")
+_THOUGHTS = ("reasoning_content", "reasoning", "thinking", "thought", "thoughts", "scratchpad", "thinking_blocks")
+# The frameworks' bookkeeping for each message.
+_PLUMBING = ("type", "id", "models_usage", "metadata", "tool_call_id", "tool_responses")
+_USERS = ("user", "human")
+# What Inspect calls a message's source is where it came from, not who wrote it.
+_ORIGINS = ("input", "generate", "operator")
 
 
 def recognises(sheet: Sheet, *, was_nested: bool) -> bool:
-    """Whether the rows have ``content`` and the roles of a chat, or the ``source`` that AutoGen gives them."""
+    """Whether the rows have ``content`` and the roles of a chat, or the marks of a framework."""
     frame = sheet.frame
-    if {"round", "speaker", "text"}.issubset(frame.columns) or not any(key in frame for key in _TEXTS):
+    if not any(key in frame for key in TEXTS):
         return False
-    if "role" in frame and frame["role"].str.to_lowercase().is_in(_ROLES).any():
+    if dialects.marks_messages(sheet) or _has_private_roles(frame, "role") or _has_private_roles(frame, "speaker"):
+        return True
+    if {"round", "speaker", "text"}.issubset(frame.columns):
+        return False
+    if "role" in frame and frame["role"].str.to_lowercase().is_in(ROLES).any():
         return True
     # A table with rounds is a flat log under other names, which are not guessed.
     is_table = "round" in frame and not was_nested
     return "content" in frame and not is_table and any(key in frame for key in ("source", "name", "role"))
 
 
+def _has_private_roles(frame: pl.DataFrame, column: str) -> bool:
+    """Whether the column holds only the roles of a chat, with a model's and a private one among them."""
+    roles = set(frame[column].drop_nulls().unique().str.to_lowercase()) if column in frame else set()
+    return roles <= {*ROLES} and not roles.isdisjoint(PRIVATE_ROLES) and not roles <= {*PRIVATE_ROLES, *_USERS}
+
+
 def as_flat(sheet: Sheet) -> Sheet:
-    frame = sheet.frame
-    game_key = next((key for key in _GAME_IDS if key in frame), "game")
-    speaker_key = next((key for key in _SPEAKERS if key in frame), "name")
-    text_key = next(key for key in _TEXTS if key in frame)
-    is_autogen = speaker_key == "source"
-    games: dict[str | None, list[tuple[Place, dict[str, str]]]] = {}
+    if "role" not in sheet.frame and _has_private_roles(sheet.frame, "speaker"):
+        sheet = sheet.with_frame(sheet.frame.rename({"speaker": "role"}))
+    frame, origin = sheet.frame, sheet.origin
+    game_key = next((key for key in GAME_IDS if key in frame), "game")
+    speaker_key = _speaker_key(frame)
+    games: dict[str | None, list[Message]] = {}
     for place, cells in sheet.objects():
-        game = cells.pop(game_key, None if game_key in frame else sheet.origin.name)
-        games.setdefault(game, []).append((place, cells))
+        game = cells.pop(game_key, None if game_key in frame else origin.name)
+        games.setdefault(game, []).append(_message(place, cells, speaker_key, next(k for k in TEXTS if k in frame)))
     hidden = []
 
     def rows() -> Iterator[tuple[Place, dict[str, Any]]]:
         for game, messages in games.items():
-            has_names = any(speaker_key in cells and cells.get("role") not in _PRIVATE_ROLES for _, cells in messages)
-            for place, cells in messages:
-                role = plain(cells.pop("role")) if plain(cells.get("role", "")) in _ROLES else None
-                name = cells.pop(speaker_key, None) or cells.pop("role", None)
-                text = _words(cells.pop(text_key, None))
-                call = cells.get("tool_calls") or cells.get("function_call")
-                is_event = is_autogen and cells.get("type", "").endswith("Event")
-                kind = cells.get("kind")
-                if role in _PRIVATE_ROLES or is_event or (call not in (None, "[]") and not text):
-                    kind, text = "note", text or call
-                    hidden.append(place)
-                elif has_names and (name == "user" if is_autogen else name is None and role in ("user", "human")):
-                    kind = "announcement"
-                    hidden.append(place)
-                elif has_names and name is None and role:
-                    sheet.origin.issue("warning", f"A message has no name, so its speaker is {role!r}.", place)
-                if "created_at" in cells:
-                    cells.setdefault("time", cells.pop("created_at"))
-                own = {key: value for key, value in cells.items() if key not in _PLUMBING}
-                yield place, own | {"game": game, "speaker": name or role, "text": text, "kind": kind}
+            dialects.amend(messages)
+            _find_task(messages, origin)
+            if "round" not in frame:
+                _join_turns(messages)
+            for message in messages:
+                if message.is_hidden or message.is_task or message.traffic or message.thought:
+                    hidden.append(message.place)
+                for row in _rows(message):
+                    yield message.place, row | {"game": game}
 
-    flat = from_objects(sheet.origin, rows(), sheet.header_place)
+    flat = from_objects(origin, rows(), sheet.header_place)
     if hidden:
-        message = "System prompts, tool traffic and the task that an unnamed user sets are kept as events, not speech."
-        sheet.origin.issue("note", message, hidden[0])
+        note = "System prompts, tool traffic and the task are kept as events, and thoughts as reasoning, not speech."
+        origin.issue("note", note, hidden[0])
     return flat
 
 
-def _words(content: str | None) -> str | None:
-    """Content may be a list of parts. One that is not text is shown by its type."""
-    parts = parsed_line(content) if content and content.startswith("[{") else None
-    if not parts or not all(isinstance(part, dict) and "type" in part for part in parts):
-        return content
-    spoken = (part for part in parts if part["type"] not in ("thinking", "redacted_thinking", "reasoning"))
-    texts = (part.get("text") or part.get("refusal") or f"[{part['type']}]" for part in spoken)
-    return "\n".join(str(text) for text in texts if text != "[text]")
+def _speaker_key(frame: pl.DataFrame) -> str:
+    """The first column that names who talks. A tool's name does not count."""
+    if "role" in frame:
+        frame = frame.filter(~pl.col("role").is_in(PRIVATE_ROLES).fill_null(False))
+    if "call_id" in frame:
+        frame = frame.filter(pl.col("call_id").is_null())
+    return next((key for key in SPEAKERS if key in frame and not frame[key].drop_nulls().is_in(_ORIGINS).all()), "name")
+
+
+def _message(place: Place, cells: dict[str, str], speaker_key: str, text_key: str) -> Message:
+    role = plain(cells.pop("role")) if plain(cells.get("role", "")) in ROLES else None
+    is_function = speaker_key == "name" and "call_id" in cells
+    name = None if is_function else cells.pop(speaker_key, None) or cells.pop("role", None)
+    if cells.get("source") in _ORIGINS:
+        del cells["source"]
+    if "created_at" in cells:
+        cells.setdefault("time", cells.pop("created_at"))
+    content = cells.pop(text_key, None) or cells.pop("refusal", None)
+    parts = replies.from_parts(content) or replies.Reply("" if content in (None, "[]") else content or "")
+    calls = [call for key in _CALLS if (call := cells.pop(key, "[]")) not in ("[]", "{}")]
+    thoughts = (replies.thought_in(nested.parsed(cell)) or cell for key in _THOUGHTS if (cell := cells.pop(key, "")))
+    thought = replies.joined(*dict.fromkeys([*thoughts, parts.thought]))
+    traffic = replies.joined(parts.traffic, *calls)
+    return Message(place, cells, role, name, parts.said, thought, traffic, is_hidden=role in PRIVATE_ROLES)
+
+
+def _find_task(messages: list[Message], origin: Origin) -> None:
+    """Marks the messages of whoever sets the task. Only in a plain dialogue is the user a speaker."""
+    talk = [message for message in messages if message.is_talk]
+    names = {message.name for message in talk if message.name}
+    is_run = any(message.is_typed or message.traffic or "truth" in message.cells for message in messages)
+    if not names and not (is_run and any(message.role not in _USERS for message in talk)):
+        return
+    nameless = [message for message in talk if not message.name and message.role]
+    # AutoGen 0.2 keeps a chat as its initiator saw it, who is then the assistant, and everyone else a user.
+    is_mirrored = bool(names) and all(message.role in _USERS for message in talk if message.name)
+    opens = bool(names and nameless) and nameless[0] is talk[0] and talk[0].role not in _USERS
+    for message in nameless:
+        is_opening = opens and message is talk[0] and (is_mirrored or len(nameless) == 1)
+        if message.role in _USERS or is_opening or (opens and is_mirrored and len(names) > 1):
+            message.is_task = True
+        elif names:
+            origin.issue("warning", f"A message has no name, so its speaker is {message.role!r}.", message.place)
+
+
+def _join_turns(messages: list[Message]) -> None:
+    """Whoever speaks on after calling a tool, or after only thinking, has not had another turn."""
+    last: Message | None = None
+    for message in messages:
+        if message.is_talk and last and last.speaker == message.speaker:
+            if last.traffic or last.awaits_tool:
+                message.cells[SAME_TURN] = "true"
+            elif last.thought and not last.said:
+                last.is_hidden = True
+        if message.is_talk or message.is_task:
+            last = message
+
+
+def _rows(message: Message) -> Iterator[dict[str, Any]]:
+    own: dict[str, Any] = {key: value for key, value in message.cells.items() if key not in _PLUMBING}
+    own["speaker"] = message.speaker
+    shared = {key: own[key] for key in SHARED if key in own}
+    is_heard = message.is_talk or message.is_task
+    if message.thought:
+        yield shared | {"text": message.thought, "kind": "reasoning"}
+    if is_heard:
+        yield own | {"text": message.said, "kind": "announcement" if message.is_task else own.get("kind")}
+    unheard = message.traffic if is_heard else replies.joined(message.said, message.traffic)
+    if unheard or not (is_heard or message.thought):
+        yield (shared if is_heard else own) | {"text": unheard, "kind": "note"}

@@ -21,14 +21,16 @@ OPTIONAL = (
     "human",
 )
 KNOWN = frozenset({*REQUIRED, *OPTIONAL})
+# A reader sets this cell where a speaker goes on with their turn, so that no new round is counted.
+SAME_TURN = "turncoat:same turn"
 
 # Likeliest first. These only ever make a proposal: no column is read by another name unless the user says so.
 _OTHER_NAMES = {
     "game": "game_id conversation_id debate_id session_id match_id episode_id run_id trial_id conversation debate "
     "session match episode run trial thread_id chat_id dialogue_id group_id game_number question_id question",
     "round": "round_number round_id round_index round_no day day_number turn turn_number step iteration quest mission",
-    "speaker": "speaker_name speaker_id player player_name player_id agent agent_name agent_id name author sender "
-    "participant who from source user username actor",
+    "speaker": "speaker_name speaker_id player player_name player_id agent agent_name agent_id author_name "
+    "sender_name user_name name author sender participant who from source user username actor",
     "text": "message content utterance msg response statement said speech line body comment reply output value",
     "kind": "type action action_type event_type event message_type row_type",
     "target": "voted_for vote_for vote_target votee voted vote",
@@ -101,7 +103,7 @@ def meanings(headers: Sequence[str], mapping: ColumnMap) -> dict[str, str]:
 def likeness(cells: Iterable[str], mapping: ColumnMap) -> int:
     """How much a row looks like a header."""
     names = {column_name(cell) for cell in cells}
-    mapped = {theirs.casefold() for theirs in mapping.values() if theirs}
+    mapped = {name.casefold() for path in mapping.values() if path for name in (path, path.partition(".")[0])}
     return sum(
         3 if name in REQUIRED or name.casefold() in mapped else name in KNOWN or plain(name) in _GUESSABLE
         for name in names
@@ -110,19 +112,26 @@ def likeness(cells: Iterable[str], mapping: ColumnMap) -> int:
 
 def propose(frame: pl.DataFrame) -> dict[str, str | None]:
     """A mapping for the columns that this table lacks. ``game`` and ``round`` get None if nothing fits."""
-    free = {plain(header): header for header in frame.columns if header not in KNOWN}
+    flat = [h for h in frame.columns if h not in KNOWN and not frame[h].str.contains(r'^[\[\s]*\{"').all()]
+    # A path goes by its last step, or for a name or an id by the last two, as in author.name.
+    free = {plain(header.rpartition(".")[2]): header for header in reversed(flat) if "." in header}
+    free |= {plain("".join(header.split(".")[-2:])): header for header in flat}
     proposal: dict[str, str | None] = {}
     for ours, names in _GUESSES.items():
         if ours in frame:
             continue
         name = next((name for name in names if name in free), None)
         if name is None and ours in REQUIRED:
-            name = next(iter(get_close_matches(ours, free, 1, cutoff=0.75)), None)
+            name = next(
+                iter(get_close_matches(ours, [name for name in free if name not in _GUESSABLE], 1, cutoff=0.75)), None
+            )
         if name is not None:
             # A question's id may name the game as well.
             proposal[ours] = free[name] if ours == "game" and name in _GUESSES["question"] else free.pop(name)
     if "text" not in frame and "text" not in proposal:
-        blanks = {h: frame[h].head(1000).str.count_matches(" ").sum() for h in free.values()}
+        blanks = {
+            h: frame[h].head(1000).str.count_matches(" ").sum() for h in free.values() if h not in proposal.values()
+        }
         if blanks and max(blanks.values()) >= min(frame.height, 1000) > 0:
             proposal["text"] = max(blanks, key=blanks.__getitem__)
     if "game" not in frame and "game" not in proposal:

@@ -9,6 +9,7 @@ from turncoat.corpus.builder import GameBuilder
 from turncoat.io import avalon_agents, avalon_nlu, convokit, huggingface, limits, llmafia, mafiascope, plugins, revac
 from turncoat.io.clocktower import reader as clocktower
 from turncoat.io.faults import MALFORMED, LogError, explain
+from turncoat.io.frameworks import crewai, inspect_ai
 from turncoat.io.layouts import read_as, read_sheets
 from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Sheet
@@ -40,6 +41,7 @@ _FOLDERS = (
 )
 _BINARY = (
     Format("Parquet", parquet.recognises, parquet.read),
+    Format("Inspect", inspect_ai.is_archive, inspect_ai.from_archive),
     Format("xlsx", workbook.recognises, lambda log: _read_workbook(log)),
 )
 _ENGINES = (
@@ -52,6 +54,7 @@ _ENGINES = (
 )
 _TEXT = (
     Format("JSON", objects.recognises, objects.read),
+    Format("CrewAI", crewai.is_text_log, crewai.from_text_log),
     Format("CSV", delimited.recognises, delimited.read),
 )
 
@@ -136,4 +139,5 @@ def _is_flat(log: LogFile) -> bool:
     """Whether the first line has a flat log's keys, or those that the user mapped. Its others may be any format's."""
     line = log.head.partition("\n")[0].lower()
     keys = (log.options.columns.get(key, key) for key in ("game", "round", "speaker"))
-    return all(re.search(rf'"{re.escape(key.lower())}"\s*:', line) for key in keys if key)
+    roots = (re.escape(key.lower().partition(".")[0]) for key in keys if key)
+    return all(re.search(rf'"{root}(\.[^"]*)?"\s*:', line) for root in roots)

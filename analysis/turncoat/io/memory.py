@@ -10,6 +10,7 @@ from turncoat.errors import InputError
 from turncoat.io import convokit, huggingface
 from turncoat.io.collect import Collector
 from turncoat.io.faults import MALFORMED, LogError, explain
+from turncoat.io.frameworks import live
 from turncoat.io.layouts import read_as, read_sheet, read_sheets
 from turncoat.io.options import ReadOptions
 from turncoat.io.sheet import Origin, from_frame
@@ -18,8 +19,12 @@ from turncoat.io.sheets.objects import from_value
 
 def holds_rows(items: list[Any] | tuple[Any, ...]) -> bool:
     """Whether this is a list of rows or conversations, and not a list of sources."""
-    first = items[0][0] if isinstance(items[0], list) and items[0] else items[0]
-    return (isinstance(first, Mapping) and not huggingface.is_dataset(first)) or hasattr(first, "model_dump")
+    if live.is_record(items):
+        return True
+    first = items[0]
+    while type(first) in (list, tuple) and first:
+        first = first[0]
+    return (isinstance(first, Mapping) and not huggingface.is_dataset(first)) or live.is_record(first)
 
 
 def read_object(source: Any, options: ReadOptions) -> dict[str, pl.DataFrame]:
@@ -37,12 +42,13 @@ def read_object(source: Any, options: ReadOptions) -> dict[str, pl.DataFrame]:
             games = read_sheets(huggingface.as_sheets(origin, splits), options)
         elif hasattr(source, "iter_utterances"):
             games = read_as("convokit", convokit.from_memory(origin, source), options)
-        elif isinstance(source, list | tuple | Mapping):
-            games = read_sheet(from_value(origin, _plain(source)), options)
+        elif isinstance(source, list | tuple | Mapping) or live.is_record(source):
+            games = read_sheet(from_value(origin, live.as_data(source)), options)
         else:
             raise InputError(
                 f"Cannot load a {type(source).__name__}. Give the name of a corpus, a path, a pandas or polars frame, "
-                "a list of rows or chat messages, a Hugging Face data set or a ConvoKit corpus."
+                "a list of rows or chat messages, an agent framework's result, a Hugging Face data set "
+                "or a ConvoKit corpus."
             )
         collector.add(games, origin.issues)
     except InputError:
@@ -50,14 +56,3 @@ def read_object(source: Any, options: ReadOptions) -> dict[str, pl.DataFrame]:
     except MALFORMED as error:
         raise LogError(origin.source, f"It cannot be read: {explain(error)}.") from error
     return collector.tables(origin.source.capitalize())
-
-
-def _plain(value: Any, depth: int = 3) -> Any:
-    """The messages of OpenAI's client and of AutoGen are pydantic models."""
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
-    if depth and isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value]
-    if depth and isinstance(value, Mapping):
-        return {key: item if type(item) is str else _plain(item, depth - 1) for key, item in value.items()}
-    return value

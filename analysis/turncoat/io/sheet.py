@@ -86,7 +86,7 @@ def from_rows(
         columns = zip_longest(*(cells for _, cells in chunk))
         chunks.append(
             pl.DataFrame(
-                {str(i): _series(origin, cells) for i, cells in enumerate(columns)} or {"0": [""] * len(chunk)}
+                {str(i): series_of(origin, cells) for i, cells in enumerate(columns)} or {"0": [""] * len(chunk)}
             )
         )
     frame = pl.concat([_blank(len(headers)), *chunks], how="diagonal")
@@ -97,7 +97,7 @@ def _blank(width: int) -> pl.DataFrame:
     return pl.DataFrame(schema={str(index): pl.String for index in range(width)})
 
 
-def _series(origin: Origin, cells: Sequence[str | None]) -> pl.Series:
+def series_of(origin: Origin, cells: Sequence[str | None]) -> pl.Series:
     try:
         return pl.Series(cells, dtype=pl.String)
     except UnicodeEncodeError:
@@ -141,20 +141,32 @@ def from_frame(origin: Origin, frame: Any) -> Sheet:
         frame = frame.reset_index() if any(name not in (None, *frame) for name in frame.index.names) else frame
         check_shape(origin, *frame.shape)
         values = (column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items())
-        columns = [_series(origin, [*map(as_text, cells)]) for cells in values]
+        columns = [series_of(origin, [*map(as_text, cells)]) for cells in values]
     texts = pl.DataFrame({str(index): column for index, column in enumerate(columns)})
     return _named(origin, texts, list(frame.columns), range(1, texts.height + 1), None)
 
 
 def _as_texts(origin: Origin, column: pl.Series) -> pl.Series:
     if column.dtype == pl.Binary:
-        return _series(origin, [cell and cell.decode(errors="backslashreplace") for cell in column.to_list()])
+        return series_of(origin, [cell and cell.decode(errors="backslashreplace") for cell in column.to_list()])
     if column.dtype.is_integer() or column.dtype in (pl.String, pl.Boolean, pl.Categorical, pl.Enum, pl.Null):
         column = column.cast(pl.String)
         if reason := limits.too_large(int(column.str.len_bytes().cast(pl.Int64).sum())):
             raise LogError(origin.source, reason)
         return column.str.replace_all("\r\n", "\n", literal=True)
-    return _series(origin, [*map(as_text, column.to_list())])
+    values = column.to_list()
+    if "arrow.json" in str(column.dtype):
+        values = [_from_json(value, column.dtype) for value in values]
+    return series_of(origin, [*map(as_text, values)])
+
+
+def _from_json(value: Any, dtype: Any) -> Any:
+    """Arrow and Parquet can mark a text as JSON, which ``datasets`` does where values differ in shape."""
+    if isinstance(value, list):
+        return [_from_json(item, dtype.inner) for item in value]
+    if isinstance(value, dict):
+        return {key: _from_json(value[key], inner) for key, inner in dtype}
+    return json.loads(value) if isinstance(value, str) and "arrow.json" in str(dtype) else value
 
 
 def check_shape(origin: Origin, rows: int, columns: int, place: int | None = None) -> None:

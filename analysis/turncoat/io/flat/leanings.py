@@ -20,6 +20,7 @@ class Leanings:
             if index == ballot.rows[0]:
                 self.ballots_in[times[index][0]].append(ballot)
         self.written: set[tuple[object, ...]] = set()
+        self.refs = setup.refs
 
     def write_before(self, index: int, ballot: Ballot | None) -> None:
         """The leanings written beside a ballot's votes were measured before any of them was cast."""
@@ -74,4 +75,4 @@ class Leanings:
             and (key := (self.times[index][0], *event.values())) not in self.written
         ):
             self.written.add(key)
-            game.put("events", cells["speaker"], NOBODY, event)["ref"] = str(index + 1)
+            game.put("events", cells["speaker"], NOBODY, event)["ref"] = self.refs[index]

@@ -65,7 +65,7 @@ class Play:
             line, cells = row = self.rows[index]
             if now < game.place["round"]:
                 game.issue("warning", "The round goes backwards. Rows are read in their order: sort them.", ref=line)
-            game.place.update(ref=str(index + 1), round=now, phase=phase, time=cells.get("time"))
+            game.place.update(ref=self.setup.refs[index], round=now, phase=phase, time=cells.get("time"))
             self._read(index, row)
             if (ballot := self.ballot_of.get(index)) and ballot.rows[-1] == index:
                 closed = ballots.close(game, ballot)

@@ -21,7 +21,6 @@ from turncoat.terminal import track
 # In these columns NA can be a name or a word. The ones that name players are settled game by game.
 _LITERAL = frozenset({"game", "speaker", "target", "eliminated", "audience", "leaning"})
 _TAKEN = frozenset(column for table in ("games", "utterances", "votes", "events") for column in schema.TABLES[table])
-_IF_ABSENT = {"game": "one game to a file", "round": "a new round whenever someone speaks again"}
 _ROWS_AT_ONCE = 20_000
 
 
@@ -38,7 +37,9 @@ def mapped(sheet: Sheet, options: ReadOptions) -> Sheet:
 def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[FlatGame]:
     """The columns have been mapped already. ``corpus`` names the format in ``games``."""
     origin = sheet.origin
-    _check_columns(sheet, options.columns)
+    if not sheet.frame.height:
+        reason = f"It has {'a header but ' * bool(sheet.frame.width)}no rows. Was it cut short?"
+        raise LogError(origin.source, reason, sheet.header_place)
     frame = pl.DataFrame([_tidied(column) for column in sheet.frame])
     if "game" not in frame:
         frame = frame.with_columns(game=pl.lit(origin.name))
@@ -85,34 +86,6 @@ def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_
         hosts.set_apart(game, rows, hosts.OF_DEBATES)
     setup.seat_players()
     Play(setup, debate.settle_answers(game, rows, options.extract) if game.is_debate else ()).play()
-
-
-def _check_columns(sheet: Sheet, given: columns.ColumnMap) -> None:
-    frame, origin = sheet.frame, sheet.origin
-    missing = [name for name in columns.REQUIRED if name not in frame and given.get(name, name) is not None]
-    proposal = {ours: theirs for ours, theirs in columns.propose(frame).items() if ours in missing or ours not in given}
-    if missing and frame.width:
-        raise LogError(origin.source, _lacking(missing, frame.columns, given, proposal), sheet.header_place)
-    if not frame.height:
-        reason = f"It has {'a header but ' * bool(frame.width)}no rows. Was it cut short?"
-        raise LogError(origin.source, reason, sheet.header_place)
-    if proposal := {ours: theirs for ours, theirs in proposal.items() if ours not in columns.REQUIRED}:
-        message = f"Kept but not understood: {', '.join(map(repr, proposal.values()))}."
-        advice = f"Proposed mapping: {columns.spelled_out({**given, **proposal})}."
-        origin.issue("warning", f"{message} {advice}", sheet.header_place)
-
-
-def _lacking(missing: list[str], present: list[str], given: columns.ColumnMap, proposal: columns.ColumnMap) -> str:
-    lacking = " or ".join(f"{name} (given as {given[name]!r})" if name in given else name for name in missing)
-    names = ", ".join(f"{name!r:.40}" for name in present[:30]) + ", ..." * (len(present) > 30)
-    reason = f"A flat log needs the columns {', '.join(columns.REQUIRED)}, and this has no {lacking}. It has {names}."
-    if not proposal.keys() >= set(missing):
-        blanks = {name: proposal.get(name) or "YOURS" for name in missing}
-        return f"{reason} Add what is missing, or map it: {columns.spelled_out({**given, **proposal, **blanks})}."
-    empty = [
-        f" An empty {name} means {meaning}." for name, meaning in _IF_ABSENT.items() if proposal.get(name, "") is None
-    ]
-    return f"{reason} Proposed mapping: {columns.spelled_out({**given, **proposal})}.{''.join(empty)}"
 
 
 def _tidied(column: pl.Series) -> pl.Series:
@@ -186,7 +159,8 @@ def _count_rounds(rows: Sequence[FlatRow]) -> None:
     for _, cells in rows:
         speaker, kind = turn = (cells.get("speaker"), cells.get("kind", "speech"))
         if speaker and kind in ("speech", "vote") and not has_quests:
-            if turn in spoken and (speaker == "user" or not hosts.may_host(speaker)):
+            goes_on = cells.pop(columns.SAME_TURN, None)
+            if turn in spoken and not goes_on and (speaker == "user" or not hosts.may_host(speaker)):
                 now, spoken = now + 1, set()
             spoken.add((speaker, kind))
         if cells:

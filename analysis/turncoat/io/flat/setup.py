@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from turncoat.errors import InputError
 from turncoat.games import SIDES, team_of
@@ -27,6 +28,9 @@ class Setup:
         self.present = set[str]().union(*[cells for _, cells in rows])
         self.kinds = {cells.get("kind") for _, cells in rows}
         self.roster = Roster(())
+        # A message may have become several rows, such as its thought and its words. They share its ref.
+        by_place = enumerate(groupby(row.line for row in rows), start=1)
+        self.refs = [str(number) for number, (_, alike) in by_place for _ in alike]
 
     def describe(self, *, has_pattern: bool) -> None:
         """``has_pattern`` says that the user asked for answers to be found in the text."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from turncoat.io.faults import LogError
+from turncoat.io.frameworks import histories
 from turncoat.io.logfile import LogFile, parsed_line
 from turncoat.io.sheet import Origin, Place, Sheet, from_objects
 
@@ -42,6 +43,8 @@ def _unwrapped(document: dict[str, Any]) -> list[Any]:
     values = list(document.values())
     if not values or any(isinstance(document.get(key), list) for key in LISTS):
         return [document]
+    if debates := histories.by_question(document):
+        return debates
     if len(values) == 1 and next(iter(document)) in _WRAPPERS and isinstance(values[0], list):
         return values[0]
     if all(isinstance(value, list) and all(isinstance(item, dict) for item in value) for value in values):
@@ -59,7 +62,14 @@ def _unwrapped(document: dict[str, Any]) -> list[Any]:
 def _objects(origin: Origin, items: Iterable[tuple[int, Any]]) -> Iterator[tuple[Place, dict[str, Any]]]:
     for number, item in items:
         if isinstance(item, dict):
-            yield number, item
+            # Most rows are told from debates by question at their first value.
+            debates = histories.by_question(item) if isinstance(next(iter(item.values()), None), list) else None
+            if debates and len(debates) > 1:
+                yield from ((f"{number}/{n}", debate) for n, debate in enumerate(debates, start=1))
+            else:
+                yield number, debates[0] if debates else item
+        elif debate := histories.from_pair(item):
+            yield number, debate
         elif isinstance(item, list) and item and isinstance(item[0], dict):
             yield number, {"messages": item}
         elif number == 1 and isinstance(item, list) and [*map(type, item[:2])] == [int, str]:

@@ -1,0 +1,1 @@
+"""What agent frameworks and chat programs save, a file for each. ``dialects`` lists them."""
