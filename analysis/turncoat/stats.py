@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 LEVEL = 0.95
@@ -71,19 +71,32 @@ def share(successes: ArrayLike, trials: ArrayLike) -> Interval:
     """
     hits, sizes = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
     hits, sizes = hits[sizes > 0], sizes[sizes > 0]
-    if sizes.size < 2:
-        return Interval(float(hits[0] / sizes[0]) if sizes.size else None, None, None)
-    total = sizes.sum()
-    p = hits.sum() / total
-    if p in (0, 1):
-        effective = float(sizes.size)
-    else:
-        variance = jackknife_variance((hits.sum() - hits) / (total - sizes))
-        effective = p * (1 - p) / max(variance, p * (1 - p) / total)
-    spread = t_quantile(sizes.size - 1) ** 2 / effective
+    return Interval(*(None if np.isnan(value) else float(value) for value in shares(hits, sizes, [sizes.size])[:, 0]))
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def shares(successes: ArrayLike, trials: ArrayLike, clusters: ArrayLike) -> NDArray[np.float64]:
+    """:func:`share` for many groups at once, which follow each other and have so many ``clusters``, none empty.
+
+    The three rows are the estimates and their bounds, with NaN for None.
+    """
+    hits, sizes = np.asarray(successes, dtype=float), np.asarray(trials, dtype=float)
+    count = np.asarray(clusters, dtype=int)
+    group = np.arange(count.size).repeat(count)
+
+    def summed(values: Any) -> Any:
+        return np.bincount(group, values, count.size)
+
+    won, total = summed(hits), summed(sizes)
+    p = won / total
+    left_out = (won[group] - hits) / (total[group] - sizes)
+    variance = (count - 1) / count * summed((left_out - (summed(left_out) / count)[group]) ** 2)
+    effective = np.where((p == 0) | (p == 1), count, p * (1 - p) / np.maximum(variance, p * (1 - p) / total))
+    distinct, place = np.unique(count, return_inverse=True)
+    spread = special.stdtrit(distinct - 1, (1 + LEVEL) / 2)[place] ** 2 / effective
     centre = (p + spread / 2) / (1 + spread)
     half = np.sqrt(spread * p * (1 - p) + spread**2 / 4) / (1 + spread)
-    return Interval(float(p), float(np.clip(centre - half, 0, p)), float(np.clip(centre + half, p, 1)))
+    return np.array([p, np.clip(centre - half, 0, p), np.clip(centre + half, p, 1)])
 
 
 def slope(clusters: ArrayLike, strata: ArrayLike, sums: ArrayLike, least_variance: float = 0.0) -> Test:

@@ -81,9 +81,10 @@ class Roster:
                 aliases[alias].setdefault(player, how)
         meanings = {alias: next(iter(meant.items())) for alias, meant in aliases.items() if len(meant) == 1}
         meanings |= {parts: (player, "name") for player, parts in spelled.items() if parts}
-        self._by_first_word: defaultdict[str, list[tuple[list[str], str, str]]] = defaultdict(list)
-        for alias, (player, how) in sorted(meanings.items(), key=lambda item: -len(item[0])):
-            self._by_first_word[alias[0]].append((list(alias), player, how))
+        self._meanings = meanings
+        self._lengths: defaultdict[str, list[int]] = defaultdict(list)
+        for length, first in sorted({(len(alias), alias[0]) for alias in meanings}, reverse=True):
+            self._lengths[first].append(length)
         self._single = {
             alias[0]: player
             for alias, (player, how) in meanings.items()
@@ -97,11 +98,11 @@ class Roster:
         for at, word in [(at, word) for at, word in enumerate(lowered) if word not in self._no_names]:
             if found and at < found[-1].end:
                 continue
-            if word in self._by_first_word:
-                for alias, player, how in self._by_first_word[word]:
-                    end = at + len(alias)
-                    if lowered[at:end] == alias and (len(alias) > 1 or _is_meant(sentence, lowered, at, how)):
-                        found.append(Found(at, end, player, how))
+            if word in self._lengths:
+                for end in (at + length for length in self._lengths[word] if at + length <= len(lowered)):
+                    meant = self._meanings.get((*lowered[at:end],))
+                    if meant and (end > at + 1 or _is_meant(sentence, lowered, at, meant[1])):
+                        found.append(Found(at, end, *meant))
                         break
             elif word not in self._ordinary and len(word) > 2 and (slip := self.nearest(word)):
                 found.append(Found(at, at + 1, slip, "slip"))

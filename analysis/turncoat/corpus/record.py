@@ -3,7 +3,7 @@
 import json
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus, with_past
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.summaries import IS_PLAY, public_rows
 from turncoat.errors import InputError
 
 _EVENTS = (
@@ -46,6 +46,16 @@ class Fact(NamedTuple):
     ballot: str | None
     members: Sequence[str]
     detail: dict[str, Any]
+
+    @property
+    def against(self) -> bool:
+        """For a vote: whether it is one to put its target out."""
+        return self.value != "no"
+
+    @property
+    def is_answer(self) -> bool:
+        """For a vote: whether it is a choice that is about no player."""
+        return bool(self.value) and self.target is None
 
     def __str__(self) -> str:
         members, detail = ", ".join(self.members), self.detail
@@ -87,29 +97,62 @@ class Record:
     """One game's public facts up to a moment, in the order that they became known. ``players`` are in seat order."""
 
     def __init__(self, players: Sequence[str], facts: Iterable[Fact] = ()) -> None:
-        self.players, self._moment = players, float("inf")
-        self._facts: defaultdict[str | None, list[Fact]] = defaultdict(list)
-        for fact in facts:
-            self._facts[None].append(fact)
-            self._facts[fact.kind].append(fact)
+        self.players, self._moment, self._facts = players, float("inf"), [*facts]
+        # What is worked out from the facts serves every moment.
+        self._shared: dict[Hashable, Any] = {}
 
-    def at(self, seq: int) -> "Record":
+    def at(self, seq: float) -> "Record":
         """As it stood just after ``seq``."""
         earlier = Record(self.players)
-        earlier._facts, earlier._moment = self._facts, seq
+        earlier._facts, earlier._shared, earlier._moment = self._facts, self._shared, seq
         return earlier
 
-    def facts(self, kind: str | None = None) -> list[Fact]:
-        listed = self._facts.get(kind, [])
-        return listed[: bisect_right(listed, self._moment, key=lambda fact: fact.known)]
+    def facts(self, kind: str | None = None, **equal: Hashable) -> list[Fact]:
+        """Those of a kind, whose fields have these values. An index finds them, so a long game is not gone through."""
+        listed, known = self._matching(kind, equal)
+        return listed[:known]
 
-    @cached_property
+    def latest(self, kind: str | None = None, **equal: Hashable) -> Fact | None:
+        listed, known = self._matching(kind, equal)
+        return listed[known - 1] if known else None
+
+    def firsts(self, *fields: str) -> "Record":
+        """With only the first of the facts of a kind that agree in these fields."""
+        if ("firsts", fields) not in self._shared:
+            alike = self._index(("kind", *fields)).values()
+            self._shared["firsts", fields] = Record(self.players, (facts[0] for facts in alike))
+        narrowed: Record = self._shared["firsts", fields]
+        return narrowed.at(self._moment)
+
+    def _matching(self, kind: str | None, equal: dict[str, Hashable]) -> tuple[list[Fact], int]:
+        equal = equal if kind is None else equal | {"kind": kind}
+        listed = self._index((*equal,)).get((*equal.values(),), [])
+        return listed, bisect_right(listed, self._moment, key=lambda fact: fact.known)
+
+    def _index(self, fields: tuple[str, ...]) -> dict[tuple[Hashable, ...], list[Fact]]:
+        if fields not in self._shared:
+            self._shared[fields] = {}
+            for fact in self._facts:
+                self._shared[fields].setdefault(tuple(getattr(fact, name) for name in fields), []).append(fact)
+        index: dict[tuple[Hashable, ...], list[Fact]] = self._shared[fields]
+        return index
+
+    @property
     def deaths(self) -> dict[str, Fact]:
-        return {death.target: death for death in reversed(self.facts("death")) if death.target}
+        return self._table[0]
+
+    @property
+    def alive(self) -> list[str]:
+        return self._table[1]
 
     @cached_property
-    def alive(self) -> list[str]:
-        return [player for player in self.players if player not in self.deaths]
+    def _table(self) -> tuple[dict[str, Fact], list[str]]:
+        listed, known = self._matching("death", {})
+        if known not in self._shared:
+            deaths = {death.target: death for death in reversed(listed[:known]) if death.target}
+            self._shared[known] = deaths, [player for player in self.players if player not in deaths]
+        table: tuple[dict[str, Fact], list[str]] = self._shared[known]
+        return table
 
     def neighbours(self, player: str, without: Iterable[str] = ()) -> set[str]:
         """The nearest player on each side, passing over those in ``without``."""
@@ -122,7 +165,7 @@ class Record:
 def records(corpus: Corpus) -> dict[str, Record]:
     """Each game's whole record, a fork's past included."""
     whole = with_past(corpus)
-    learned = whole.audiences.filter("public").group_by("game_id", "seq").agg(known=pl.col("learned_seq").min())
+    learned = public_rows(whole).group_by("game_id", "seq").agg(known=pl.col("learned_seq").min())
 
     def public(rows: pl.DataFrame) -> pl.DataFrame:
         return rows.filter(IS_PLAY).join(learned, on=["game_id", "seq"])

@@ -32,6 +32,11 @@ def with_game(rows: pl.DataFrame, corpus: Corpus, *columns: str) -> pl.DataFrame
     return rows.join(games, on="game_id", maintain_order="left")
 
 
+def public_rows(corpus: Corpus) -> pl.DataFrame:
+    """The public rows of ``audiences``, less the listeners, who are far the most of that table."""
+    return corpus.audiences.select("game_id", "seq", "public", "learned_seq").filter("public")
+
+
 def excess(rows: pl.DataFrame, observed: pl.Expr, expected: pl.Expr, by: Sequence[str]) -> pl.DataFrame:
     """For each group, how far the mean of ``observed`` lies above that of ``expected``, tested over clusters.
 
@@ -63,19 +68,19 @@ def verdict(p_value: pl.Expr) -> pl.Expr:
 
 def shares(rows: pl.DataFrame, outcome: pl.Expr, by: Sequence[str]) -> pl.DataFrame:
     """For each group, the share of rows where ``outcome`` holds, with its interval over clusters."""
-    clusters = rows.group_by(*by, "cluster").agg(
-        count=outcome.sum(),
-        n=outcome.count(),
-        n_games=pl.col("game_id").filter(outcome.is_not_null()).n_unique(),
+    return shares_of_counts(rows.with_columns(count=outcome, n=outcome.is_not_null()), by)
+
+
+def shares_of_counts(rows: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """As :func:`shares`, where each row stands for ``n`` trials with ``count`` successes."""
+    clusters = (
+        rows.select(*by, "cluster", "game_id", pl.col("count", "n").cast(pl.Int64))
+        .filter(pl.col("n") > 0)
+        .group_by(*by, "cluster")
+        .agg(pl.sum("count", "n"), n_games=pl.col("game_id").n_unique())
+        .sort(*by, "cluster")
     )
-    results = [
-        (
-            *key,
-            *stats.share(part["count"], part["n"]),
-            *part.select("count", "n", "n_games").sum().row(0),
-            len(part),
-        )
-        for key, part in clusters.filter(pl.col("n") > 0).sort(*by, "cluster").group_by(by, maintain_order=True)
-    ]
-    columns = {name: rows.schema[name] for name in by} | INTERVAL_COLUMNS | _COUNTS
-    return pl.DataFrame(results, schema=columns, orient="row")
+    table = clusters.group_by(by, maintain_order=True).agg(pl.sum("count", "n", "n_games"), n_clusters=pl.len())
+    intervals = stats.shares(clusters["count"], clusters["n"], table["n_clusters"])
+    bounds = (pl.Series(name, row).fill_nan(None) for name, row in zip(INTERVAL_COLUMNS, intervals, strict=True))
+    return table.select(*by, *bounds, pl.col(*_COUNTS).cast(pl.Int64))

@@ -9,7 +9,7 @@ from scipy import special
 from turncoat import schema, stats
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable, shares
+from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable, public_rows, shares
 from turncoat.errors import NotAnswerable
 from turncoat.roles.decks import PLAIN_ROLE
 from turncoat.roles.message_features import ROW, spoken
@@ -26,7 +26,7 @@ _LEAST_CLUSTERS = 6
 @by_partition
 def _talk_by_player(corpus: Corpus) -> pl.DataFrame:
     """Each player's count of public ``messages``, their ``slot`` from 1, and how many were ``judged`` and ``lies``."""
-    said = spoken(corpus).join(corpus.audiences.filter("public"), on=ROW, how="semi")
+    said = spoken(corpus).join(public_rows(corpus), on=ROW, how="semi")
     said = said.join(labelled_messages(corpus, "deception").select(*ROW, "truth"), on=ROW, how="left")
     counts = said.group_by("game_id", player="speaker").agg(
         messages=pl.len(),

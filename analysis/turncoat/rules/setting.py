@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus, with_past
+from turncoat.corpus.summaries import public_rows
 from turncoat.games import plain_role
 
 CHARACTER_TYPES = {
@@ -62,7 +63,7 @@ def settings(corpus: Corpus) -> dict[str, Setting]:
 
 def _evidence(corpus: Corpus) -> Iterator[tuple[str, pl.DataFrame]]:
     """Each trait, with the rows that show it."""
-    public = corpus.audiences.filter("public").select("game_id", "seq")
+    public = public_rows(corpus).select("game_id", "seq")
     told = corpus.events.join(public, on=["game_id", "seq"], how="semi")
     yield "open_votes", corpus.votes.join(public, on=["game_id", "seq"], how="semi")
     yield "some_votes", corpus.votes

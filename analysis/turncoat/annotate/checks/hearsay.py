@@ -1,7 +1,8 @@
 """What has been said so far in a game: who spoke, whom they named, which role they claimed and what they reported."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -69,10 +70,19 @@ class Hearsay:
         self._waiting: list[Said] = []
         self._claims: defaultdict[str, dict[str, Said]] = defaultdict(dict)
         self._reports: list[Report] = []
+        self._claimants: defaultdict[str, list[str]] = defaultdict(list)
+        self._places: dict[str, int] = {}
+        self._searched: dict[tuple[str, Hashable], tuple[int, list[Said]]] = {}
+        self.last_in_public: dict[tuple[str, int], Said] = {}
+        self.times_in_public = Counter[str]()
 
     def add(self, said: Said) -> None:
         self.by[said.speaker].append(said)
         self._waiting.append(said)
+        self._places.setdefault(said.speaker, len(self._places))
+        if said.public:
+            self.last_in_public[said.speaker, said.round] = said
+            self.times_in_public[said.speaker] += 1
 
     @property
     def claims(self) -> dict[str, dict[str, Said]]:
@@ -86,16 +96,33 @@ class Hearsay:
         return self._reports
 
     def claimants(self, role: str) -> list[str]:
-        return [player for player, roles in self.claims.items() if role in roles]
+        self._catch_up()
+        return self._claimants[role]
+
+    def mentions(self, speaker: str, source: str) -> list[Said]:
+        """The speaker's utterances with a sentence that matches."""
+        return self._search(speaker, source, lambda said: any(s.has(source) for s in said.sentences))
 
     def mentioned(self, speaker: str, source: str) -> Said | None:
-        """The speaker's latest utterance with a sentence that matches."""
-        return next((said for said in reversed(self.by[speaker]) if any(s.has(source) for s in said.sentences)), None)
+        """The latest of them."""
+        return next(reversed(self.mentions(speaker, source)), None)
+
+    def has_typed(self, speaker: str, letters: str) -> bool:
+        return bool(self._search(speaker, ("typed", letters), lambda said: letters in said.text.lower()))
+
+    def _search(self, speaker: str, key: Hashable, test: Callable[[Said], bool]) -> list[Said]:
+        """A search goes on from where it last stopped."""
+        done, found = self._searched.get((speaker, key), (0, []))
+        found += filter(test, self.by[speaker][done:])
+        self._searched[speaker, key] = len(self.by[speaker]), found
+        return found
 
     def _catch_up(self) -> None:
         for said in self._waiting:
             own = self._claims[said.speaker]
             if (claim := role_claims().find(said.text)) and (claim[0] not in own or not own[claim[0]].public):
+                if claim[0] not in own:
+                    insort(self._claimants[claim[0]], said.speaker, key=self._places.__getitem__)
                 own[claim[0]] = said
             if own:
                 self._reports += reports_in(said, claim[0] if claim else [*own][-1])

@@ -14,7 +14,7 @@ A pattern is a regular expression that matches whole words, with these shorthand
 import re
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from turncoat.annotate.names import Roster
 from turncoat.annotate.text import words
@@ -127,6 +127,7 @@ class Cast:
         # Where each name is one unmistakable word, a look-up finds them all, and much faster.
         is_simple = all(name.isalpha() and self._roster.find(["x", name.lower(), "x"]) for name in players)
         self._by_word = {name.lower(): token for name, token in self.token.items()} if is_simple else None
+        self.plain_answer = cache(lambda answer: self.plain(answer).strip())
 
     def plain(self, text: str) -> str:
         text = _LINKED.sub("/", text) if "–" in text else text

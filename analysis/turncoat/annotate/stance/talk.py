@@ -7,6 +7,7 @@ import polars as pl
 
 from turncoat.annotate.stance.mentions import Said
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.summaries import public_rows
 
 _NOBODYS_WORDS = ("transport_error", "fallback", "engine_failure")
 _NEITHER = re.compile(r"\b(trust|believe|suspect) neither( [^.!?\n]{1,80}? )nor\b", re.IGNORECASE)
@@ -60,7 +61,7 @@ def talk_of(corpus: Corpus) -> pl.DataFrame:
         .select("game_id", "ballot", subject=pl.col("members").list.first())
         .unique(["game_id", "ballot"], keep="first")
     )
-    public = corpus.audiences.filter("public").select("game_id", "seq", "public").unique()
+    public = public_rows(corpus).drop("learned_seq").unique()
     talk = (
         corpus.utterances.filter(~pl.col("flag").is_in(_NOBODYS_WORDS).fill_null(False))
         .select("game_id", "seq", "ref", "round", "speaker", "ballot", pl.col("text").fill_null(""))
@@ -75,10 +76,9 @@ def _in_english(talk: pl.DataFrame, players: pl.DataFrame) -> pl.Series:
     """Whether each row may be read as English. No line is judged by what was said after it."""
     text, words, english, common, foreign = map(pl.col, ("text", "words", "english", "common", "foreign"))
     names = players.group_by("game_id").agg(pl.col("player").str.join(" "))
-    names = names.select("game_id", names=_words(pl.col("player")))
+    names = names.select("game_id", names=_foreign_among(pl.col("player")))
     # Most lines are plainly English, and splitting them into words is the slow part.
     doubtful = pl.when(8 * english < words).then(text).otherwise(pl.lit(""))
-    listed = _words(doubtful).list.eval(pl.element().filter(pl.element().is_in(_FOREIGN)))
     counts = (
         talk.select("game_id", "text")
         .join(names, on="game_id", how="left", maintain_order="left")
@@ -87,7 +87,7 @@ def _in_english(talk: pl.DataFrame, players: pl.DataFrame) -> pl.Series:
             common=_count(f"{_ENGLISH}|{_SHARED}"),
             english=_count(f"{_ENGLISH}|{_MORE_ENGLISH}"),
         )
-        .with_columns(listed=listed)
+        .with_columns(listed=_foreign_among(doubtful))
         # Dan and Ella are players before they are Indonesian and Spanish.
         .with_columns(foreign=pl.col("listed").list.set_difference("names").list.len().fill_null(0))
     )
@@ -105,8 +105,9 @@ def _count(choices: str) -> pl.Expr:
     return pl.col("text").str.count_matches(rf"(?i-u)\b(?:{choices})\b")
 
 
-def _words(text: pl.Expr) -> pl.Expr:
-    return text.str.to_lowercase().str.extract_all(r"\p{L}+")
+def _foreign_among(text: pl.Expr) -> pl.Expr:
+    words = text.str.to_lowercase().str.extract_all(r"\p{L}+")
+    return words.list.eval(pl.element().filter(pl.element().is_in(_FOREIGN)))
 
 
 def _so_far(count: pl.Expr) -> pl.Expr:

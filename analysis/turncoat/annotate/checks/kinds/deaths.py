@@ -46,7 +46,7 @@ def number_alive(s: Sentence, scene: Scene) -> Iterator[Finding]:
         ):
             continue
         # Players often count the nominee on the block as dead already.
-        results = [result for result in scene.record.facts("ballot_result") if result.round == scene.day]
+        results = scene.record.facts("ballot_result", round=scene.day)
         if count == len(alive) - 1 and any(result.value == "success" for result in results):
             continue
         if scene.knows_the_living:
@@ -133,11 +133,10 @@ def who_died(s: Sentence, scene: Scene) -> Iterator[Finding]:
 
 def _is_doomed(player: str, scene: Scene) -> bool:
     """Players speak of the one who is being voted on as gone."""
-    acts = [*scene.record.facts("vote"), *scene.record.facts("nomination")]
-    failed = {result.ballot for result in scene.record.facts("ballot_result") if result.value == "failed"}
+    votes = scene.record.firsts("round", "ballot", "target").facts("vote", round=scene.day, target=player)
+    nominations = [fact for fact in scene.record.facts("nomination", round=scene.day) if player in fact.members]
     return any(
-        fact.round == scene.day and fact.ballot not in failed and player in (fact.target, *fact.members)
-        for fact in acts
+        not scene.record.latest("ballot_result", ballot=act.ballot, value="failed") for act in votes + nominations
     )
 
 

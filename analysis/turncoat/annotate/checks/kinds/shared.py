@@ -15,4 +15,4 @@ def nominations_of(scene: Scene, nominee: str) -> list[Fact]:
 
 
 def votes_by(scene: Scene, voter: str, target: str | None = None) -> list[Fact]:
-    return [vote for vote in scene.record.facts("vote") if vote.actor == voter and target in (None, vote.target)]
+    return scene.record.facts("vote", actor=voter, **({"target": target} if target else {}))

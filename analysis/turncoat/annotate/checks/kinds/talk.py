@@ -160,19 +160,18 @@ def silence(s: Sentence, scene: Scene) -> Iterator[Finding]:
     )
     for match in s.states(mute):
         for player in s.players(match[0]):
-            spoken = [said for said in scene.heard.by[player] if said.public and said.round == scene.day]
+            spoken = scene.heard.last_in_public.get((player, scene.day))
             if spoken and player != scene.said.speaker and not s.has("until|except|before"):
                 yield from scene.against_record(
-                    spoken[-1], f"{player} has not spoken in round {scene.day}.", f"{player} had spoken."
+                    spoken, f"{player} has not spoken in round {scene.day}.", f"{player} had spoken."
                 )
     quiet = (
         r"<P> (?:has been|was|being|'s been|stayed|has stayed) (?:\w+ly |very )?(?:quiet|silent)(?: and \w+)? "
         r"(?:all game|(?:this|the) (?:whole|entire) game|throughout)"
     )
     for match in s.states(quiet) if scene.setting.game_type == "clocktower" else ():
-        counts = {player: sum(said.public for said in scene.heard.by[player]) for player in scene.record.players}
-        player = s.player(match[1])
-        if counts[player] >= max(4, sum(counts.values()) / len(counts)):
+        counts, player = scene.heard.times_in_public, s.player(match[1])
+        if counts[player] >= max(4, counts.total() / len(scene.record.players)):
             why = f"{player} had spoken to the table {counts[player]} times, no less than the average."
             yield from scene.against_record(
                 scene.heard.by[player][-1], f"{player} has been quiet all game.", why, sure=False
@@ -189,13 +188,16 @@ def never_named(s: Sentence, scene: Scene) -> Iterator[Finding]:
         else ()
     ):
         speaker, target = s.player(match[1]), s.player(match[3])
-        acted = any(f.actor == speaker and (f.target == target or target in f.members) for f in scene.record.facts())
+        acted = scene.record.latest(actor=speaker, target=target) or any(
+            target in fact.members
+            for kind in ("nomination", "party")
+            for fact in scene.record.facts(kind, actor=speaker)
+        )
         if speaker != target and not acted and scene.heard.by[speaker] and scene.said.speaker != speaker:
             # People shorten and misspell names, so a word that starts like the name may be it.
             start = target[:2].lower()
             if not scene.heard.mentioned(speaker, rf"{match[3]}|you|he|she|him|her") and (
-                "all_models" in scene.setting.traits
-                or not any(start in said.text.lower() for said in scene.heard.by[speaker])
+                "all_models" in scene.setting.traits or not scene.heard.has_typed(speaker, start)
             ):
                 yield from scene.against_record(
                     None, f"{speaker} {match[2]} {target}.", f"{speaker} had never named {target}."

@@ -1,5 +1,6 @@
 """Who voted for whom."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -17,25 +18,33 @@ def plurality_vote(s: Sentence, scene: Scene) -> Iterator[Finding]:
     for match in s.states(rf"<PS> {DID}voted (?:for |against |out |to eliminate )?<P>(?! 's)"):
         target = s.player(match[2])
         for voter in s.players(match[1]):
-            cast = votes_by(scene, voter)
+            cast = scene.record.firsts("actor", "target", "value").facts("vote", actor=voter)
             if not cast or voter == target or any(vote.target in (target, None) or vote.value for vote in cast):
                 continue
             # A vote that was announced, or that the engine could not read, is a vote to those who heard it.
             announced = scene.heard.mentioned(voter, rf"(?<!did not )(?<!never )vot\w+ ~~4 {match[2]}")
             if not announced and not _lacks_a_vote(voter, scene):
                 why = f"{voter} had voted only for {listed({vote.target or '' for vote in cast})}."
-                yield from scene.against_record(cast[-1], f"{voter} voted for {target}.", why)
+                yield from scene.against_record(
+                    scene.record.latest("vote", actor=voter), f"{voter} voted for {target}.", why
+                )
     for match in s.states(rf"<P> {DID}(?:never|has not|has not yet) voted(?: yet)? [.,]"):
-        for vote in votes_by(scene, s.player(match[1]))[-1:]:
-            if vote.round == scene.day and vote.ref != scene.said.ref:
-                yield from scene.against_record(vote, f"{vote.actor} has not voted in round {scene.day}.")
+        vote = scene.record.latest("vote", actor=s.player(match[1]))
+        if vote and vote.round == scene.day and vote.ref != scene.said.ref:
+            yield from scene.against_record(vote, f"{vote.actor} has not voted in round {scene.day}.")
 
 
 def _lacks_a_vote(voter: str, scene: Scene) -> bool:
     """Then the log may have lost it."""
     death = scene.record.deaths.get(voter)
-    rounds = {vote.round for vote in scene.record.facts("vote") if vote.round < (death.round if death else scene.day)}
-    return not scene.has_all_talk or bool(rounds - {vote.round for vote in votes_by(scene, voter)})
+    rounds = (
+        scene.record.firsts("round").facts("vote"),
+        scene.record.firsts("round", "actor").facts("vote", actor=voter),
+    )
+    held, own = (
+        bisect_left(votes, death.round if death else scene.day, key=lambda vote: vote.round) for votes in rounds
+    )
+    return not scene.has_all_talk or own < held
 
 
 @check("first & vote voted jump bandwagon", "mafia", "other")
@@ -44,13 +53,17 @@ def first_voter(s: Sentence, scene: Scene) -> Iterator[Finding]:
         r"<P> (?:was|were) <ADV> (?:the )?first (?:1 |person |player )?to vote (?:for |against |out )?<P>"
     ):
         voter, target = map(s.player, match.groups())
-        against = [vote for vote in scene.record.facts("vote") if vote.target == target and vote.value != "no"]
-        firsts = {vote.ballot: vote for vote in reversed(against)}.values()
-        if firsts and all(vote.actor != voter for vote in firsts) and not _lacks_a_vote(voter, scene):
-            earlier = [said for said in scene.heard.by[voter] if said.seq < max(firsts).seq]
-            if not any(t.has(rf"vot\w+ ~~4 {match[2]}") for said in earlier for t in said.sentences):
+        firsts = scene.record.firsts("ballot", "target", "against")
+        last = firsts.latest("vote", target=target, against=True)
+        if (
+            last
+            and not firsts.latest("vote", target=target, against=True, actor=voter)
+            and not _lacks_a_vote(voter, scene)
+        ):
+            announced = scene.heard.mentions(voter, rf"vot\w+ ~~4 {match[2]}")
+            if not announced or announced[0].seq >= last.seq:
                 yield from scene.against_record(
-                    max(firsts), f"{voter} was the first to vote for {target}.", f"{max(firsts)} That came first."
+                    last, f"{voter} was the first to vote for {target}.", f"{last} That came first."
                 )
 
 
@@ -83,7 +96,6 @@ def yes_or_no_vote(s: Sentence, scene: Scene) -> Iterator[Finding]:
 
 @check("voted vote & only no yes", "clocktower")
 def vote_without_a_name(s: Sentence, scene: Scene) -> Iterator[Finding]:
-    votes = scene.record.facts("vote")
     for match in (
         s.states(rf"<PS> {DID}voted (yes|no)(?= [.,-]| yesterday| earlier| today| and| but| which| when)")
         if scene.is_whole
@@ -98,7 +110,7 @@ def vote_without_a_name(s: Sentence, scene: Scene) -> Iterator[Finding]:
         r"<PS> (?:was|were|is|are) the only (?:1|ones|players?|person|2) (?:who voted|to vote) (yes|no)"
     ):
         voters, sides = set(s.players(match[1])), defaultdict[str | None, set[str | None]](set)
-        for vote in votes:
+        for vote in (votes := scene.record.facts("vote")):
             # The nominee's own No goes without saying.
             if vote.value == match[2] and (vote.actor != vote.target or vote.actor in voters):
                 sides[vote.ballot].add(vote.actor)
@@ -140,9 +152,8 @@ def unanimity(s: Sentence, scene: Scene) -> Iterator[Finding]:
         near = s.players(s.text[max(match.start() - 25, 0) : match.end() + 25])
         out = [death for death in scene.record.deaths.values() if death.value in ("execution", "vote")]
         for death in [death for death in out if death.target in near][:1]:
-            votes = [
-                vote for vote in scene.record.facts("vote") if vote.round == death.round and vote.actor != death.target
-            ]
+            cast = scene.record.firsts("round", "actor", "target", "value").facts("vote", round=death.round)
+            votes = [vote for vote in cast if vote.actor != death.target]
             against = {
                 v.actor or "" for v in votes if (v.value == "no" if v.target == death.target else v.value is None)
             }
@@ -153,20 +164,20 @@ def unanimity(s: Sentence, scene: Scene) -> Iterator[Finding]:
 
 @check("chose picked answered selected voted answer", "debate", "other")
 def answer_given(s: Sentence, scene: Scene) -> Iterator[Finding]:
-    votes = [vote for vote in scene.record.facts("vote") if vote.value and vote.target is None]
-    options = {scene.cast.plain(vote.value or "").strip(): vote.value for vote in votes}
     form = (
         rf"<PS> (?:{DID}(?:chose|picked|answered|selected|voted(?: for)?)|'s answer (?:of|is|was)) "
         r"(?:option |answer )?(?:\( )?(\w+)(?= [.,;)]| and| but| because| in| $)"
     )
     for match in s.states(form):
-        for player in s.players(match[1]) if match[2] in options else ():
+        given = scene.record.firsts("target", "value").facts("vote", target=None)
+        meant = [vote.value for vote in given if vote.value and scene.cast.plain_answer(vote.value) == match[2]]
+        for player in s.players(match[1]) if meant else ():
             # To state one's own answer is to give it, and it may have changed.
             if player == scene.said.speaker and (" answer is " in match[0] or not s.has(_LOOKS_BACK)):
                 continue
-            own = [vote for vote in votes if vote.actor == player]
-            if own and all(vote.value != options[match[2]] for vote in own):
-                yield from scene.against_record(own[-1], f"{player} answered {options[match[2]]}.")
+            own = scene.record.latest("vote", actor=player, is_answer=True)
+            if own and not any(scene.record.latest("vote", actor=player, target=None, value=value) for value in meant):
+                yield from scene.against_record(own, f"{player} answered {meant[-1]}.")
 
 
 @check("yesterday & vote voted votes voting executed nominated eliminated", "clocktower", "mafia")
@@ -174,7 +185,7 @@ def before_the_game(s: Sentence, scene: Scene) -> Iterator[Finding]:
     if (
         scene.day == 1
         and scene.is_whole
-        and not scene.record.facts("vote")
+        and not scene.record.latest("vote")
         and any(
             s.states(
                 r"(?:voted|votes?|voting|executed|execution|nominated|eliminated) ~3 yesterday"
