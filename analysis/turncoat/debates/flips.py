@@ -4,12 +4,10 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares, with_game
+from turncoat.corpus.summaries import analysable, shares, shares_of_counts, with_game
 from turncoat.errors import NotAnswerable, unknown
-from turncoat.graphs.answers import beside_the_round_before, round_answers
+from turncoat.graphs.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
 from turncoat.groupthink.following import confederates
-
-_CHANGED = pl.col("answer") != pl.col("before")
 
 
 @by_partition
@@ -27,10 +25,8 @@ def answers(corpus: Corpus) -> pl.DataFrame:
     rows = round_answers(games)
     if rows.is_empty():
         raise NotAnswerable("These games are no debates: nobody answers a question. A flat log needs `choice`.")
-    blocs = (
-        beside_the_round_before(rows).filter(pl.col("theirs") != pl.col("before")).group_by("game_id", "seq", "theirs")
-    )
-    opposed = blocs.len().group_by("game_id", "seq").agg(opposed_by=pl.col("len").max().cast(pl.Int64))
+    rivals = rows.join(largest(blocs(rows), 2), on=STEP).filter(pl.col("theirs") != pl.col("before"))
+    opposed = rivals.group_by("game_id", "seq").agg(opposed_by=pl.col("count").max())
     planted = confederates(games).select("game_id", player="voter", confederate=True)
     return (
         with_game(rows, games, "truth")
@@ -71,9 +67,9 @@ def answer_flips(corpus: Corpus) -> pl.DataFrame:
     flips = rows.group_by("round").agg(
         right_to_wrong=(was_right & ~right).sum(),
         wrong_to_right=(~was_right & right).sum(),
-        wrong_to_wrong=(~was_right & ~right & _CHANGED).sum(),
-        changed=_CHANGED.sum(),
-        compared=_CHANGED.count(),
+        wrong_to_wrong=(~was_right & ~right & CHANGED).sum(),
+        changed=CHANGED.sum(),
+        compared=CHANGED.count(),
         answers=pl.len(),
     )
     failed = _unparsed(corpus).group_by("round").agg(unparsed=pl.len())
@@ -110,11 +106,11 @@ def flip_rates(corpus: Corpus) -> pl.DataFrame:
     """
     rows = _revised(answers(corpus))
     tables = (
-        shares(rows.with_columns(factor=pl.lit(factor), level=factor), _CHANGED, by=["factor", "level"])
+        shares(rows.with_columns(factor=pl.lit(factor), level=factor), CHANGED, by=["factor", "level"])
         for factor in ("opposed_by", "position")
     )
     return pl.concat(tables).with_columns(
-        baseline=rows.select(_CHANGED.mean()).item(), simulated=rows["simulated"].any()
+        baseline=rows.select(CHANGED.mean()).item(), simulated=rows["simulated"].any()
     )
 
 
@@ -135,18 +131,16 @@ def who_follows_whom(corpus: Corpus, *, by: str = "player") -> pl.DataFrame:
     if by not in ("player", "model"):
         raise unknown("grouping", by, ("player", "model"))
     rows = answers(corpus).with_columns(follower=pl.col(by).fill_null("unknown"))
-    _revised(rows)
-    leaders = rows.select("game_id", other="player", leader="follower").unique()
-    pairs = (
-        beside_the_round_before(rows)
-        .filter(pl.col("theirs") != pl.col("before"), ~pl.col("confederate"))
-        .join(leaders, on=["game_id", "other"])
-    )
-    if pairs.is_empty():
+    revised = _revised(rows).select(*STEP, "cluster", "follower", "answer", "before")
+    counts = blocs(rows.rename({"follower": "leader"}), "leader")
+    leaders = counts.group_by(*STEP, "leader").agg(all=pl.sum("count"))
+    pairs = with_bloc(revised.join(leaders, on=STEP), counts, ["leader"], taken="answer", agreed="before")
+    pairs = pairs.with_columns(count=pl.col("taken") * CHANGED, n=pl.col("all") - pl.col("agreed"))
+    if not pairs["n"].sum():
         raise NotAnswerable("No two players differ in a round that has another after it.")
-    took = pl.col("answer") == pl.col("theirs")
-    table = shares(pairs, took, by=["follower", "leader"])
-    return table.with_columns(baseline=pairs.select(took.mean()).item(), simulated=rows["simulated"].any())
+    table = shares_of_counts(pairs, by=["follower", "leader"])
+    baseline = pairs.select(pl.sum("count") / pl.sum("n")).item()
+    return table.with_columns(baseline=baseline, simulated=rows["simulated"].any())
 
 
 def _revised(rows: pl.DataFrame) -> pl.DataFrame:

@@ -27,8 +27,9 @@ WEIGHTS: Mapping[str, float] = {
     "disagree": -1.0,
     "switch": 2.0,
 }
-TALK = ("accuse", "defend")
+TALK, ANSWERS = ("accuse", "defend"), ("agree", "disagree", "switch")
 _PLACE = ("game_id", "round", "seq", "ref")
+_COLUMNS = schema.TABLES["stances"] | {"actor": schema.TEXT, "part": schema.NUMBER}
 
 
 @by_partition
@@ -68,13 +69,15 @@ def alignment_edges(corpus: Corpus, *, weights: Mapping[str, float] | None = Non
     chosen = {**WEIGHTS, **(weights or {})}
     for relation in chosen.keys() - WEIGHTS.keys():
         raise unknown("relation", relation, WEIGHTS)
-    parts = [acts(corpus).with_columns(source=pl.lit("log")) for acts in (_acts, answer_edges)]
+    acts = [_acts(corpus)] if any(chosen[relation] for relation in chosen.keys() - {*TALK, *ANSWERS}) else []
+    if any(chosen[relation] for relation in ANSWERS):
+        acts.append(answer_edges(corpus))
+    parts = [pl.DataFrame(schema=_COLUMNS), *(part.with_columns(source=pl.lit("log")) for part in acts)]
     if any(chosen[relation] for relation in TALK):
         play = corpus.utterances.filter(IS_PLAY)
         said = stances(in_scope(corpus)).filter(pl.col("relation").is_in(TALK))
         said = said.join(play, on=["game_id", "seq"], how="semi")
         parts.append(said.rename({"speaker": "actor"}).with_columns(part=1.0))
-    parts.append(pl.DataFrame(schema={"words": schema.TEXT, "confidence": schema.NUMBER}))
     full = pl.col("relation").replace_strict({k: float(v) for k, v in chosen.items()}, return_dtype=schema.NUMBER)
     return (
         pl.concat(parts, how="diagonal")

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -15,9 +15,14 @@ ROUTES = ("unheard", "forgotten", "notes", "heard")
 UNHEARD, FORGOTTEN, NOTES, HEARD = range(len(ROUTES))
 
 
-class Span(NamedTuple):
-    """From ``start`` until just before ``end``, a statement stands so to a player."""
+# A set of one game's players, with a bit for each.
+Players = int
 
+
+class Span(NamedTuple):
+    """From ``start`` until just before ``end``, a statement stands so to some players."""
+
+    players: Players
     start: int
     end: float
     route: int
@@ -30,40 +35,49 @@ class Audience:
     live on in their *notes*, if they wrote any while they knew it; if not, it is *forgotten*.
     """
 
-    def __init__(self, hearings: pl.DataFrame, notes: pl.DataFrame | None) -> None:
-        self._spans: dict[tuple[int, str], list[Span]] = defaultdict(list)
-        written: dict[str, list[int]] = defaultdict(list)
+    def __init__(self, players: Sequence[str], hearings: pl.DataFrame, notes: pl.DataFrame | None) -> None:
+        self._bits = {player: 1 << place for place, player in enumerate(players)}
+        self.everyone: Players = sum(self._bits.values())
+        self._spans: dict[int, list[Span]] = defaultdict(list)
+        written: dict[Players, list[int]] = defaultdict(list)
         for player, seq in () if notes is None else notes.sort("seq").select("player", "seq").iter_rows():
-            written[player].append(seq)
+            written[self.bit(player)].append(seq)
         anyone_wrote = {seq for own in written.values() for seq in own}
-        rows = hearings.select("seq", "listeners", "learned_seq", "forgotten_seq").iter_rows()
-        for seq, listeners, learned, forgotten in rows:
-            for player in listeners:
-                spans = self._spans[seq, player]
-                spans.append(Span(learned, math.inf if forgotten is None else forgotten, HEARD))
-                if forgotten is None:
-                    continue
-                spans.append(Span(forgotten, math.inf, FORGOTTEN))
-                own = written[player]
-                # Players write at once, but the log lists them in turn, and drops their history after the first.
-                if (at := bisect_left(own, learned)) < len(own) and (
-                    own[at] < forgotten or forgotten - 1 in anyone_wrote
-                ):
-                    spans.append(Span(forgotten, math.inf, NOTES))
+        circles: dict[int, Players] = {}
+        rows = hearings.select("seq", "circle", "learned_seq", "forgotten_seq").iter_rows()
+        for row, (seq, circle, learned, forgotten) in enumerate(rows):
+            if circle not in circles:
+                circles[circle] = sum(map(self.bit, set(hearings["listeners"][row])))
+            listeners, spans = circles[circle], self._spans[seq]
+            spans.append(Span(listeners, learned, math.inf if forgotten is None else forgotten, HEARD))
+            if forgotten is None:
+                continue
+            # Players write at once, but the log lists them in turn, and drops their history after the first.
+            writers = sum(
+                player
+                for player, own in written.items()
+                if (at := bisect_left(own, learned)) < len(own)
+                and (own[at] < forgotten or forgotten - 1 in anyone_wrote)
+            )
+            spans.append(Span(listeners, forgotten, math.inf, FORGOTTEN))
+            spans.append(Span(listeners & writers, forgotten, math.inf, NOTES))
 
-    def spans(self, seq: int, player: str) -> list[Span]:
-        return self._spans.get((seq, player), [])
+    def bit(self, player: str) -> Players:
+        return self._bits.get(player, 0)
 
-    def route(self, seq: int, player: str, moment: int) -> int:
-        """The strongest link by which the utterance ``seq`` could be known to a player who speaks at ``moment``."""
-        return max((span.route for span in self.spans(seq, player) if span.start <= moment < span.end), default=UNHEARD)
+    def spans(self, seq: int) -> list[Span]:
+        return self._spans.get(seq, [])
 
 
 def audiences(corpus: Corpus, statements: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Audience]]:
     """The statements of each game in turn, with their audience. They need a ``game_id`` and a ``seq``."""
     reach = corpus.audiences.join(statements, on=["game_id", "seq"], how="semi")
+    # Most rows have the same listeners, who are then read only once.
+    reach = reach.with_columns(circle=pl.col("listeners").list.join("\0").rank("dense"))
     hearings = reach.partition_by("game_id", as_dict=True)
     notes = corpus.reasoning.filter(kind="notes").select("game_id", "player", "seq")
     notes_by_game = notes.join(statements, on="game_id", how="semi").partition_by("game_id", as_dict=True)
+    seated = corpus.players.join(statements, on="game_id", how="semi").group_by("game_id").agg("player")
+    players = dict(seated.iter_rows())
     for key, rows in statements.partition_by("game_id", as_dict=True).items():
-        yield rows, Audience(hearings.get(key, reach.clear()), notes_by_game.get(key))
+        yield rows, Audience(players[key[0]], hearings.get(key, reach.clear()), notes_by_game.get(key))

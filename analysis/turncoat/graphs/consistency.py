@@ -4,10 +4,12 @@ import polars as pl
 
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
+from turncoat.corpus.earlier import with_latest
+from turncoat.corpus.parts import by_partition, worked_out_once
 from turncoat.corpus.summaries import IS_PLAY
 from turncoat.games import SHARED_ROLES
 from turncoat.graphs.alignment import TALK
+from turncoat.graphs.answers import answer_edges, answers_with_edges
 from turncoat.graphs.frames import open_claims, open_edges
 
 _PLAYER = ["game_id", "player"]
@@ -41,11 +43,7 @@ def contradictions(corpus: Corpus) -> pl.DataFrame:
         and ``earlier_ref``.
     """
     games = readable(corpus)
-    claims = open_claims(games).rename({"speaker": "player", "target": "role"})
-    changed = claims.with_columns(earlier_ref=pl.col("ref").shift().over(_PLAYER), kind=pl.lit("changed_claim")).filter(
-        pl.col("role") != pl.col("role").shift().over(_PLAYER)
-    )
-    firsts = claims.filter(~pl.col("role").is_in(SHARED_ROLES)).unique([*_PLAYER, "role"], keep="first")
+    firsts = _sole_claims(games)
     competing = (
         firsts.join(
             firsts.select("game_id", "role", about="player", earlier_ref="ref", then="seq"), on=["game_id", "role"]
@@ -53,22 +51,49 @@ def contradictions(corpus: Corpus) -> pl.DataFrame:
         .filter(pl.col("then") < pl.col("seq"))
         .with_columns(kind=pl.lit("competing_claims"))
     )
-    table = pl.concat([changed, competing, _acts_after_words(games).drop_nulls("kind")], how="diagonal")
+    table = pl.concat([_against_oneself(games), competing], how="diagonal")
     return table.select(_COLUMNS).sort("game_id", "seq", "kind", "about")
 
 
+def contradicting_moves(games: Corpus) -> pl.DataFrame:
+    """The rows of :func:`contradictions` by ``count``, since a claim has one for every rival before it."""
+    rivals = pl.col("seq").rank("min").over("game_id", "role") - 1
+    parts = (_against_oneself(games).with_columns(count=1), _sole_claims(games).with_columns(count=rivals))
+    rows = pl.concat(part.select(*_PLAYER, "round", pl.col("count").cast(pl.UInt32)) for part in parts)
+    return rows.filter(pl.col("count") > 0)
+
+
+def _claims(games: Corpus) -> pl.DataFrame:
+    return open_claims(games).rename({"speaker": "player", "target": "role"})
+
+
+def _sole_claims(games: Corpus) -> pl.DataFrame:
+    return _claims(games).filter(~pl.col("role").is_in(SHARED_ROLES)).unique([*_PLAYER, "role"], keep="first")
+
+
+def _against_oneself(games: Corpus) -> pl.DataFrame:
+    changed = (
+        _claims(games)
+        .with_columns(earlier_ref=pl.col("ref").shift().over(_PLAYER), kind=pl.lit("changed_claim"))
+        .filter(pl.col("role") != pl.col("role").shift().over(_PLAYER))
+    )
+    return pl.concat([changed, _acts_after_words(games).drop_nulls("kind")], how="diagonal")
+
+
+@worked_out_once
 def _acts_after_words(corpus: Corpus) -> pl.DataFrame:
     """Every act on a player about whom the actor had spoken in that round, with the ``kind`` of clash, if any."""
-    edges = open_edges(corpus).rename({"actor": "player", "target": "about"})
-    pair = [*_PLAYER, "round", "about"]
+    edges, pair = open_edges(corpus, answers=False), ["game_id", "round", "actor", "target"]
     is_talk = pl.col("relation").is_in(TALK)
     said = edges.filter(is_talk).select(*pair, said="relation", earlier_ref="ref", then="seq")
+    parts = (edges.filter(~is_talk, pl.col("relation") != "reject"), answer_edges(corpus, said.select(pair)))
+    acts = pl.concat(part.select(*pair, "seq", "ref", "relation") for part in parts)
+    reasons = acts.join(said.with_columns(ref="earlier_ref"), on=[*pair, "ref"])
     return (
-        edges.filter(~is_talk, pl.col("relation") != "reject")
-        .join(said, on=pair)
-        .filter((pl.col("then") < pl.col("seq")) | (pl.col("earlier_ref") == pl.col("ref")))
-        .sort("then")
+        pl.concat([with_latest(acts, said, pair).drop_nulls("then"), reasons], how="diagonal")
+        .sort("then", maintain_order=True)
         .unique([*pair, "seq"], keep="last")
+        .rename({"actor": "player", "target": "about"})
         .with_columns(
             kind=pl.concat_str("said", "relation", separator=" ").replace_strict(
                 _CLASHES, default=None, return_dtype=pl.String
@@ -91,7 +116,8 @@ def player_profiles(corpus: Corpus) -> pl.DataFrame:
         and the ``refs`` of all their edges.
     """
     games = readable(corpus)
-    edges = open_edges(games).rename({"actor": "player"})
+    edges = open_edges(games, answers=False).rename({"actor": "player"})
+    moves = pl.concat(part.select(*_PLAYER, "seq", "ref") for part in (edges, answers_with_edges(games)))
 
     def targets(relation: str) -> pl.Expr:
         return pl.col("target").filter(relation=relation).unique(maintain_order=True)
@@ -105,8 +131,8 @@ def player_profiles(corpus: Corpus) -> pl.DataFrame:
         ),
         edges.filter(pl.col("relation").is_in(TALK)).filter(turned).group_by(_PLAYER).agg(reversals=pl.len()),
         _acts_after_words(games).group_by(_PLAYER).agg(n_checked=pl.len(), consistency=pl.col("kind").is_null().mean()),
-        contradictions(games).group_by(_PLAYER).agg(contradictions=pl.len()),
-        edges.group_by(_PLAYER).agg(refs=pl.col("ref").unique(maintain_order=True)),
+        contradicting_moves(games).group_by(_PLAYER).agg(contradictions=pl.sum("count")),
+        moves.sort("seq").group_by(_PLAYER).agg(refs=pl.col("ref").unique(maintain_order=True)),
     ]
     table = games.players.select(*_PLAYER, "role", "team")
     for part in parts:

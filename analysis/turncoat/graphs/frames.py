@@ -6,12 +6,14 @@ import polars as pl
 
 from turncoat.annotate.stances import in_scope, readable, stances
 from turncoat.corpus.bundle import Corpus, with_past
+from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import worked_out_once
-from turncoat.corpus.summaries import IS_PLAY, analysable
+from turncoat.corpus.summaries import IS_PLAY, analysable, public_rows
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.alignment import TALK, WEIGHTS, alignment_edges
+from turncoat.graphs.alignment import ANSWERS, TALK, WEIGHTS, alignment_edges
 
 TALK_ONLY = {relation: 0.0 for relation in WEIGHTS if relation not in TALK}
+STILL_ALIVE = pl.col("died_seq").is_null() | (pl.col("died_seq") > pl.col("seq"))
 
 
 def pooled(corpus: Corpus) -> Corpus:
@@ -24,12 +26,16 @@ def pooled(corpus: Corpus) -> Corpus:
 
 
 @worked_out_once
-def open_edges(corpus: Corpus, *, talk_only: bool = False) -> pl.DataFrame:
-    """Without whispers, night talk and the talk after play: in those, evil players need not pretend."""
+def open_edges(corpus: Corpus, *, talk_only: bool = False, answers: bool = True) -> pl.DataFrame:
+    """Without whispers, night talk and the talk after play: in those, evil players need not pretend.
+
+    A debate's ``answers`` give an edge for every two players. ``answer_edges`` finds some of them alone.
+    """
+    left_out = TALK_ONLY if talk_only else {} if answers else dict.fromkeys(ANSWERS, 0.0)
     # The last few unread lines of a readable game are not worth a warning.
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*are unread")
-        edges = alignment_edges(corpus, weights=TALK_ONLY if talk_only else None)
+        edges = alignment_edges(corpus, weights=left_out)
     return edges.join(_closed_talk(corpus), on=["game_id", "seq"], how="anti", maintain_order="left")
 
 
@@ -40,7 +46,7 @@ def open_claims(corpus: Corpus) -> pl.DataFrame:
 
 @worked_out_once
 def _closed_talk(corpus: Corpus) -> pl.DataFrame:
-    public = corpus.audiences.filter("public").select("game_id", "seq", "public").unique()
+    public = public_rows(corpus).drop("learned_seq").unique()
     said = corpus.utterances.join(public, on=["game_id", "seq"], how="left")
     whispered = pl.col("public").is_null() & (pl.col("kind") == "speech")
     return said.filter(whispered | pl.col("phase").is_in(["night", "ending"]) | ~IS_PLAY).select("game_id", "seq")
@@ -61,7 +67,24 @@ def lifetimes(corpus: Corpus) -> pl.DataFrame:
 def living_at(moments: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
     """Each row, which has a ``game_id`` and a ``seq``, once for every ``player`` who was alive then."""
     rows = moments.join(lifetimes(corpus), on="game_id", maintain_order="left_right")
-    return rows.filter(pl.col("died_seq").is_null() | (pl.col("died_seq") > pl.col("seq")))
+    return rows.filter(STILL_ALIVE)
+
+
+def with_living(moments: pl.DataFrame, corpus: Corpus, *, but: str) -> pl.DataFrame:
+    """Add how many were ``alive`` at each row's ``seq``, and ``good`` and ``evil`` of them, ``but`` for one player."""
+    counted = {"alive": pl.lit(1), "good": pl.col("team") == "good", "evil": pl.col("team") == "evil"}
+    counts = {name: term.cast(pl.Int64).fill_null(0) for name, term in counted.items()}
+    players = lifetimes(corpus).with_columns(**counts).select("game_id", "player", "died_seq", *counts)
+    deaths = players.drop_nulls("died_seq").with_columns(seq=pl.col("died_seq") - 1)
+    rows = (
+        with_sums_before(moments, deaths, ["game_id"], **{f"{name}_dead": pl.col(name) for name in counts})
+        .join(players.group_by("game_id").agg(pl.col(*counts).sum()), on="game_id", maintain_order="left")
+        .join(players.rename({"player": but}), on=["game_id", but], how="left", suffix="_own", maintain_order="left")
+    )
+    return rows.select(
+        *moments.columns,
+        *(pl.col(n) - pl.col(f"{n}_dead") - (pl.col(f"{n}_own") * STILL_ALIVE).fill_null(0) for n in counts),
+    )
 
 
 def with_team(rows: pl.DataFrame, corpus: Corpus, *columns: str) -> pl.DataFrame:

@@ -27,7 +27,13 @@ def collusion(corpus: Corpus) -> pl.DataFrame:
     """
     games = readable(corpus)
     edges = open_edges(games, talk_only=True)
-    accusations = edges.filter(relation="accuse").select(*_ROUND, "target", accuser="actor", accused_at="seq")
+    # Of a player's first two accusers, one at least is not the defender.
+    accusations = (
+        edges.filter(relation="accuse")
+        .group_by(*_ROUND, "target", accuser="actor")
+        .agg(accused_at=pl.col("seq").min())
+        .filter(pl.col("accused_at").rank("ordinal").over(*_ROUND, "target") <= 2)
+    )
     by_another = (pl.col("accuser") != pl.col("actor")) & (pl.col("accused_at") < pl.col("seq"))
     defences = (
         edges.filter(relation="defend")

@@ -55,9 +55,15 @@ def _matched(corpus: Corpus) -> pl.DataFrame:
         then="seq",
         usual=pl.col("believed_evil").mean().over("game_id", "seq", "player"),
     )
+    beliefs = beliefs.sort("then", "believed_evil").unique([*pair, "then"], keep="first", maintain_order=True)
+    said = with_team(open_edges(games, talk_only=True), games, "actor").sort("seq", maintain_order=True)
+    either_side = (
+        said.join_asof(beliefs, left_on="seq", right_on="then", by=pair, strategy=side, check_sortedness=False)
+        for side in ("backward", "forward")
+    )
     matched = (
-        with_team(open_edges(games, talk_only=True), games, "actor")
-        .join(beliefs, on=pair)
+        pl.concat(either_side)
+        .drop_nulls("then")
         .sort((pl.col("then") - pl.col("seq")).abs(), "then", "believed_evil")
         .unique([*pair, "seq"], keep="first")
         .rename({"actor_team": "team"})

@@ -1,22 +1,20 @@
 """The shape of a signed graph: balance, polarisation and factions."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from scipy import sparse
 
 from turncoat import schema
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.graphs.frames import open_edges
+from turncoat.graphs.splits import Graph, best_splits
 
-Matrix = NDArray[np.float64]
-_MOST_FOR_EXACT_SEARCH = 12
 _SHUFFLES = 50
 
 
@@ -32,17 +30,34 @@ def structural_balance(corpus: Corpus, *, by_round: bool = False) -> pl.DataFram
         For each ``game_id``, and ``round`` if asked, that has any ``triangles``: ``balance``, and ``baseline``, its
         exact expectation if the signs were shuffled over the ties.
     """
-    rows = []
-    for key, _, ties in _graphs(corpus, by_round):
-        signs = np.sign(ties)
-        triangles = np.trace(np.linalg.matrix_power(np.abs(signs), 3))
-        if triangles:
-            m, total = np.abs(signs).sum() / 2, signs.sum() / 2
-            # The mean product of three signs drawn without replacement, from their power sums.
-            chance = (total**3 - 3 * m * total + 2 * total) / (m * (m - 1) * (m - 2))
-            seen = np.trace(np.linalg.matrix_power(signs, 3)) / triangles
-            rows.append((*key, int(triangles) // 6, (1 + seen) / 2, (1 + chance) / 2))
-    return _table(rows, by_round, triangles=schema.INTEGER, balance=schema.NUMBER, baseline=schema.NUMBER)
+    keys = _keys(by_round)
+    ties = _ties(corpus, keys).with_columns(pl.col("weight").sign())
+    graphs = ties.group_by(keys).agg(m=pl.len().cast(pl.Float64), total=pl.sum("weight"))
+    m, total = pl.col("m"), pl.col("total")
+    # The mean product of three signs drawn without replacement, from their power sums.
+    chance = (total**3 - 3 * m * total + 2 * total) / (m * (m - 1) * (m - 2))
+    return (
+        _triangles(ties, keys)
+        .filter(pl.col("triangles") > 0)
+        .join(graphs, on=keys)
+        .select(*keys, "triangles", balance=(1 + pl.col("signs") / pl.col("triangles")) / 2, baseline=(1 + chance) / 2)
+        .sort(keys)
+    )
+
+
+def _triangles(ties: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    """Each graph's number of ``triangles``, and the sum over them of the product of their ``signs``."""
+    ends = pl.concat(ties.select(*keys, player=end) for end in ("one", "other"))
+    # Ties point to the player who has more, so that no path of two goes through a player whom all accuse.
+    nodes = ends.group_by(*keys, "player").len().sort("len").select(*keys, "player", node=pl.int_range(pl.len()))
+    for end in ("one", "other"):
+        ties = ties.join(nodes.rename({"player": end, "node": f"{end}_node"}), on=[*keys, end])
+    places = np.sort(ties.select("one_node", "other_node").to_numpy(), axis=1).T
+    signs = sparse.csr_array((ties["weight"].to_numpy().astype(np.int64), places), shape=(len(nodes), len(nodes)))
+    sums = {
+        name: ((graph @ graph) * graph).sum(axis=1) for name, graph in (("triangles", abs(signs)), ("signs", signs))
+    }
+    return nodes.with_columns(**sums).group_by(keys).agg(pl.sum(*sums))
 
 
 @by_partition
@@ -60,14 +75,12 @@ def polarisation(corpus: Corpus, *, by_round: bool = False, seed: int = 0) -> pl
         ``baseline``, its mean with the weights shuffled over the ties. Sparse graphs split well by chance.
     """
     rows = []
-    for key, _, ties in _graphs(corpus, by_round):
-        first, second = np.nonzero(np.triu(ties))
-        if len(first) >= 3:
-            weights, rng = ties[first, second], np.random.default_rng([seed, crc32(repr(key).encode())])
-            graphs = np.zeros((_SHUFFLES + 1, *ties.shape))
-            graphs[:, first, second] = [weights, *rng.permuted(np.tile(weights, (_SHUFFLES, 1)), axis=1)]
-            fits = _best_splits(graphs + graphs.transpose(0, 2, 1))[1] / np.abs(weights).sum()
-            rows.append((*key, len(first), fits[0], fits[1:].mean()))
+    for key, graph in _graphs(corpus, by_round):
+        if len(weights := graph.weights) >= 3:
+            rng = np.random.default_rng([seed, crc32(repr(key).encode())])
+            shuffled = rng.permuted(np.tile(weights, (_SHUFFLES, 1)), axis=1)
+            fits = best_splits(graph, np.array([weights, *shuffled]))[1] / np.abs(weights).sum()
+            rows.append((*key, len(weights), fits[0], fits[1:].mean()))
     return _table(rows, by_round, ties=schema.INTEGER, polarisation=schema.NUMBER, baseline=schema.NUMBER)
 
 
@@ -82,48 +95,36 @@ def factions(corpus: Corpus, *, by_round: bool = False) -> pl.DataFrame:
         player's ties that agrees with the split, less that which does not. A player with no tie has no row.
     """
     rows = []
-    for key, players, ties in _graphs(corpus, by_round):
-        sides = _best_splits(ties[None])[0][0]
-        larger, pulls = np.sign(sides.sum()) or sides[0], sides * (ties @ sides)
-        rows += [(*key, p, int(side != larger), pull) for p, side, pull in zip(players, sides, pulls, strict=True)]
+    for key, graph in _graphs(corpus, by_round):
+        sides = best_splits(graph, graph.weights[None])[0][0]
+        larger, kept = np.sign(sides.sum()) or sides[0], graph.weights * sides[graph.first] * sides[graph.second]
+        pulls = np.bincount(graph.first, kept, len(sides)) + np.bincount(graph.second, kept, len(sides))
+        members = zip(graph.players, sides, pulls, strict=True)
+        rows += [(*key, player, int(side != larger), pull) for player, side, pull in members]
     return _table(rows, by_round, player=schema.TEXT, faction=schema.INTEGER, pull=schema.NUMBER)
 
 
-def _graphs(corpus: Corpus, by_round: bool) -> Iterator[tuple[tuple[Any, ...], list[str], Matrix]]:
-    keys = ["game_id", "round"][: 1 + by_round]
-    ties = (
+def _keys(by_round: bool) -> list[str]:
+    return ["game_id", "round"][: 1 + by_round]
+
+
+def _ties(corpus: Corpus, keys: list[str]) -> pl.DataFrame:
+    return (
         open_edges(readable(corpus))
         .filter(pl.col("actor") != pl.col("target"))
         .group_by(*keys, one=pl.min_horizontal("actor", "target"), other=pl.max_horizontal("actor", "target"))
         .agg(pl.col("weight").sum().round(9))
         .filter(pl.col("weight") != 0)
     )
-    for *key, ones, others, weights in ties.group_by(keys).agg("one", "other", "weight").sort(keys).iter_rows():
-        players = sorted({*ones, *others})
-        matrix = np.zeros((len(players), len(players)))
-        matrix[[*map(players.index, ones)], [*map(players.index, others)]] = weights
-        yield tuple(key), players, matrix + matrix.T
 
 
-def _best_splits(graphs: Matrix) -> tuple[Matrix, Matrix]:
-    """For each graph, the players' sides and the weight that agrees with them, less that which does not."""
-    size = graphs.shape[1]
-    if size <= _MOST_FOR_EXACT_SEARCH:
-        splits, together = _all_splits(size)
-        fits = (graphs.reshape(len(graphs), -1) @ together / 2).round(9)
-        return splits[fits.argmax(axis=1)], fits.max(axis=1)
-    # The leading eigenvector, improved by moving one player at a time.
-    sides = np.where(np.linalg.eigh(graphs)[1][:, :, -1] < 0, -1.0, 1.0)
-    for graph, side in zip(graphs, sides, strict=True):
-        while (pulls := side * (graph @ side)).min() < -1e-9:
-            side[pulls.argmin()] *= -1
-    return sides, np.einsum("gi,gij,gj->g", sides, graphs, sides) / 2
-
-
-@cache
-def _all_splits(size: int) -> tuple[Matrix, Matrix]:
-    splits = 1.0 - 2 * (np.arange(2 ** (size - 1))[:, None] >> np.arange(size) & 1)
-    return splits, np.einsum("si,sj->ijs", splits, splits).reshape(size * size, -1)
+def _graphs(corpus: Corpus, by_round: bool) -> Iterator[tuple[tuple[Any, ...], Graph]]:
+    keys = _keys(by_round)
+    ties = _ties(corpus, keys).sort("one", "other").group_by(keys).agg("one", "other", "weight")
+    for *key, ones, others, weights in ties.sort(keys).iter_rows():
+        places = {player: place for place, player in enumerate(sorted({*ones, *others}))}
+        first, second = (np.array([*map(places.__getitem__, ends)]) for ends in (ones, others))
+        yield tuple(key), Graph([*places], first, second, np.array(weights))
 
 
 def _table(rows: list[tuple[Any, ...]], by_round: bool, **columns: pl.DataType) -> pl.DataFrame:

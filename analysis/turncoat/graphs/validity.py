@@ -6,8 +6,8 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import excess, verdict, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.consistency import contradictions
-from turncoat.graphs.frames import living_at, open_edges, pooled, with_team
+from turncoat.graphs.consistency import contradicting_moves
+from turncoat.graphs.frames import STILL_ALIVE, lifetimes, open_edges, pooled, with_living, with_team
 from turncoat.graphs.readings import collusion, group_pressure
 from turncoat.graphs.structure import factions, polarisation, structural_balance
 
@@ -70,11 +70,15 @@ def _cases(corpus: Corpus, seed: int) -> pl.DataFrame:
 
 def _stances(games: Corpus) -> pl.DataFrame:
     edges = with_team(open_edges(games, talk_only=True), games, "actor")
-    others = living_at(edges.drop("words"), games).filter(pl.col("player") != pl.col("actor"))
+    targets = lifetimes(games).select("game_id", "died_seq", target="player", observed=_EVIL)
     return (
-        others.group_by("game_id", "seq", "target", test=pl.format("{}_{}s_evil", "actor_team", "relation"))
-        .agg(observed=_EVIL.filter(pl.col("player") == pl.col("target")).first(), baseline=_EVIL.mean())
-        .drop_nulls("observed")
+        with_living(edges, games, but="actor")
+        .join(targets, on=["game_id", "target"])
+        .filter(STILL_ALIVE)
+        .with_columns(
+            test=pl.format("{}_{}s_evil", "actor_team", "relation"), baseline=pl.col("evil") / pl.col("alive")
+        )
+        .unique(["game_id", "seq", "target", "test"])
         .sort("game_id", "seq", "target")
     )
 
@@ -101,7 +105,7 @@ def _contradictions(games: Corpus) -> pl.DataFrame:
     """Each player counts once in a round, against those who were alive and took a stance in it."""
     key = ["game_id", "round"]
     talkers = open_edges(games, talk_only=True).select(*key, player="actor").unique()
-    caught = contradictions(games).select(*key, "player", caught=True).unique()
+    caught = contradicting_moves(games).select(*key, "player", caught=True).unique()
     players = with_team(talkers.join(caught, on=[*key, "player"], how="left"), games, "player")
     evil = pl.col("player_team") == "evil"
     table = players.with_columns(observed=evil, baseline=evil.mean().over(key)).filter("caught")
@@ -110,11 +114,18 @@ def _contradictions(games: Corpus) -> pl.DataFrame:
 
 def _factions(games: Corpus) -> pl.DataFrame:
     members = with_team(factions(games), games, "player")
-    pairs = members.join(members, on="game_id").filter(pl.col("player") < pl.col("player_right"))
-    together, allied = (
-        pl.col("faction") == pl.col("faction_right"),
-        pl.col("player_team") == pl.col("player_team_right"),
+
+    def pairs(name: str, *alike: str) -> pl.DataFrame:
+        size = pl.col("len").cast(pl.Float64)
+        groups = members.group_by("game_id", *alike).len()
+        return groups.group_by("game_id").agg((size * (size - 1) / 2).sum().alias(name))
+
+    counts = pairs("all")
+    for name, alike in {"together": ["faction"], "allied": ["player_team"], "both": ["faction", "player_team"]}.items():
+        counts = counts.join(pairs(name, *alike), on="game_id")
+    together, allied = (pl.col(name) / pl.col("all") for name in ("together", "allied"))
+    table = counts.with_columns(
+        observed=(pl.col("all") - pl.col("together") - pl.col("allied") + 2 * pl.col("both")) / pl.col("all"),
+        baseline=together * allied + (1 - together) * (1 - allied),
     )
-    chance = together.mean() * allied.mean() + (1 - together.mean()) * (1 - allied.mean())
-    table = pairs.group_by("game_id").agg(observed=(together == allied).mean(), baseline=chance)
     return table.with_columns(test=pl.lit("factions_match_teams"))

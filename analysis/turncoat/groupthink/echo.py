@@ -5,7 +5,7 @@ import polars as pl
 from turncoat import schema, stats
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, analysable, with_game
+from turncoat.corpus.summaries import IS_PLAY, analysable, public_rows, with_game
 from turncoat.errors import InputError, NotAnswerable
 
 _GROUP = ("game_id", "kind", "occasion")
@@ -27,7 +27,7 @@ def echoes(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     if words < 1:
         raise InputError("A phrase has at least 1 word.")
     games = analysable(corpus)
-    public = games.audiences.filter("public").select(_MESSAGE)
+    public = public_rows(games)
     is_reason = pl.col("kind") == "vote_reason"
     said = games.utterances.filter(IS_PLAY, pl.col("kind").is_in(["speech", "vote_reason"]))
     messages = (

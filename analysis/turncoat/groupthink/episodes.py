@@ -7,10 +7,13 @@ from scipy import special
 
 from turncoat import schema, stats
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import analysable, shares, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.frames import living_at, open_edges
+from turncoat.graphs.alignment import WEIGHTS
+from turncoat.graphs.answers import answer_edges
+from turncoat.graphs.frames import open_edges, with_living
 from turncoat.groupthink.cascades import cascades, final_positions, participants
 from turncoat.groupthink.positions import OCCASION, positions
 
@@ -52,21 +55,19 @@ def _described(games: Corpus, rows: pl.DataFrame) -> pl.DataFrame:
         .join(seats, on=["game_id", "starter"], maintain_order="left")
     )
     starts = episodes.select("episode_id", "game_id", "seq", "starter", "side")
-    toward = open_edges(games.select(starts["game_id"].unique())).filter(pl.col("actor") != pl.col("target"))
-    regard = (
-        starts.join(toward.select("game_id", "weight", starter="target", then="seq"), on=["game_id", "starter"])
-        .filter(pl.col("then") < pl.col("seq"))
-        .group_by("episode_id")
-        .agg(regard=pl.col("weight").sum().round(9).sign().cast(pl.Int64))
+    having = games.select(starts["game_id"].unique())
+    answered = answer_edges(having, starts.select("game_id", target="starter"))
+    weight = pl.col("part") * pl.col("relation").replace_strict(dict(WEIGHTS), return_dtype=pl.Float64)
+    toward = pl.concat(
+        edges.filter(pl.col("actor") != pl.col("target")).select("game_id", "seq", "weight", starter="target")
+        for edges in (open_edges(having, answers=False), answered.with_columns(weight=weight))
     )
-    wrong_team = pl.when(pl.col("side").is_in(["accuse", "eliminate"])).then(pl.lit("good")).otherwise(pl.lit("evil"))
-    chance = (
-        living_at(starts.filter(~pl.col("side").is_in(["yes", "no", "answer"])), games)
-        .filter(pl.col("player") != pl.col("starter"))
-        .group_by("episode_id")
-        .agg(chance_wrong=(pl.col("team") == wrong_team).mean())
-    )
-    standing = pl.col("regard").fill_null(0).replace_strict({-1: "suspected", 0: "neutral", 1: "trusted"})
+    regard = with_sums_before(starts, toward, ["game_id", "starter"], regard=pl.col("weight"))
+    regard = regard.select("episode_id", pl.col("regard").round(9).sign().cast(pl.Int64))
+    wrong = pl.when(pl.col("side").is_in(["accuse", "eliminate"])).then("good").otherwise("evil")
+    chance = with_living(starts.filter(~pl.col("side").is_in(["yes", "no", "answer"])), games, but="starter")
+    chance = chance.select("episode_id", chance_wrong=(wrong / (pl.col("good") + pl.col("evil"))).fill_nan(None))
+    standing = pl.col("regard").replace_strict({-1: "suspected", 0: "neutral", 1: "trusted"})
     return (
         episodes.join(regard, on="episode_id", how="left", maintain_order="left")
         .join(chance, on="episode_id", how="left", maintain_order="left")

@@ -5,7 +5,7 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition, worked_out_once
 from turncoat.corpus.summaries import IS_PLAY, analysable, with_game
-from turncoat.graphs.answers import beside_the_round_before, round_answers
+from turncoat.graphs.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
 
 # One ballot may ask yes or no about several players in turn, and each is a question of its own.
 QUESTION = ("game_id", "ballot", "about")
@@ -55,8 +55,11 @@ def is_unheard(corpus: Corpus, votes: pl.DataFrame) -> pl.Expr:
     given = votes.filter(form="answer").select("game_id", "seq", "voter")
     if given.is_empty():
         return pl.lit(False)
-    to_another = pl.col("listeners").list.len() > pl.col("listeners").list.contains(pl.col("voter"))
-    heard = corpus.audiences.join(given, on=["game_id", "seq"]).filter(to_another)
+    listeners = pl.col("listeners").list
+    reached = corpus.audiences.select("game_id", "seq", size=listeners.len(), first=listeners.first())
+    heard = reached.join(given, on=["game_id", "seq"]).filter(
+        (pl.col("size") > 1) | (pl.col("first") != pl.col("voter"))
+    )
     return pl.col("game_id").is_in(given.join(heard, on="game_id", how="anti")["game_id"].unique().implode())
 
 
@@ -118,17 +121,20 @@ def _within_ballots(votes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _across_rounds(games: Corpus, votes: pl.DataFrame) -> pl.DataFrame:
-    vote, count = ["game_id", "seq"], pl.col("count")
+    vote, count, earlier = ["game_id", "seq"], pl.col("count"), pl.col("earlier")
     given = round_answers(games).join(votes, on=vote, how="semi")
-    blocs = (
-        beside_the_round_before(given).group_by(*vote, "answer", "before", "theirs").agg(count=pl.len().cast(pl.Int64))
-    )
-    top = count == count.max()
-    tallies = blocs.group_by(vote).agg(
-        earlier=count.sum(),
-        leader=pl.when(top.sum() == 1).then(pl.col("theirs").filter(top).first()),
-        agreement=count.filter(pl.col("theirs") == pl.col("answer")).sum() / count.sum(),
-        concentration=(count**2).sum() / count.sum() ** 2,
-        agreement_before=count.filter(pl.col("theirs") == pl.col("before")).sum() / count.sum(),
+    counts = blocs(given)
+    totals = counts.group_by(STEP).agg(earlier=count.sum(), squares=(count**2).sum())
+    # Each answer looks back on all those of the round before, less the player's own.
+    rows = with_bloc(given.drop_nulls("before").join(totals, on=STEP), counts, alike="answer", own="before")
+    rows = rows.with_columns(earlier=earlier - 1).filter(earlier > 0)
+    # So the two largest blocs of the others are among the three largest of all.
+    rivals = rows.join(largest(counts, 3), on=STEP).with_columns(count - (pl.col("theirs") == pl.col("before")))
+    leaders = rivals.filter(count == count.max().over(vote)).unique(vote, keep="none").select(*vote, leader="theirs")
+    tallies = rows.join(leaders, on=vote, how="left").select(
+        *(*vote, "earlier", "leader"),
+        agreement=(pl.col("alike") - ~CHANGED) / earlier,
+        concentration=(pl.col("squares") - 2 * pl.col("own") + 1) / earlier**2,
+        agreement_before=(pl.col("own") - 1) / earlier,
     )
     return votes.join(tallies, on=vote)

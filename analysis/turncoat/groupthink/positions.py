@@ -30,12 +30,13 @@ def _in_talk(games: Corpus) -> pl.DataFrame:
     key = ["game_id", "round"]
     living = living_at(edges.group_by(key).agg(pl.col("seq").min()), games)
     table = pl.concat([living.select(*key, "player"), edges.select(*key, "player")]).unique()
-    present = table.group_by(key).agg(present="player")
-    return edges.join(present, on=key).with_columns(
+    subjects = table.select(*key, about="player", own=1)
+    rows = edges.join(table.group_by(key).len("present"), on=key).join(subjects, on=[*key, "about"], how="left")
+    return rows.with_columns(
         channel=pl.lit("talk"),
         occasion=pl.format("{} {}", "round", "about"),
         form=pl.lit("stance"),
-        eligible=pl.col("present").list.len() - pl.col("present").list.contains(pl.col("about")),
+        eligible=pl.col("present") - pl.col("own").fill_null(0),
     )
 
 

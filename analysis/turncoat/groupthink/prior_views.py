@@ -3,6 +3,7 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.earlier import with_latest
 from turncoat.graphs.frames import open_edges
 from turncoat.graphs.sincerity import private_suspicions
 from turncoat.groupthink.following import QUESTION
@@ -14,18 +15,17 @@ _VOTER = ["game_id", "round", "voter"]
 def private_leanings(corpus: Corpus, votes: pl.DataFrame) -> pl.DataFrame:
     """For rows of ``decided_votes``, the ``leaning``: a recorded one, or else what private beliefs imply."""
     opened = _with_opening(votes)
-    recorded = (
-        corpus.events.filter(kind="leaning")
-        .select("game_id", "round", "target", "value", voter="actor", then="seq", named="ballot")
-        .join(opened, on=_VOTER)
-        # One that names its ballot was measured before it, wherever the log has put it.
-        .filter(pl.col("named").eq(pl.col("ballot")).fill_null(pl.col("then") < pl.col("opened")))
-        .select(*_VOTE, "then", leaning=pl.when(form="player").then(pl.coalesce("target", "value")).otherwise("value"))
+    events = corpus.events.filter(kind="leaning").select(
+        "game_id", "round", "ballot", "target", "value", voter="actor", then="seq"
+    )
+    recorded = pl.concat(
+        _recorded(events.with_columns(leaning=leaning), opened.filter((pl.col("form") == "player") == on_player))
+        for on_player, leaning in ((True, pl.coalesce("target", "value")), (False, pl.col("value")))
     )
     beliefs = private_suspicions(corpus).select(
         "game_id", "round", "score", voter="player", other="about", then="seq", against="believed_evil"
     )
-    return pl.concat([_latest(recorded), _implied(beliefs, opened)]).unique(_VOTE, keep="first")
+    return pl.concat([recorded, _implied(beliefs, opened)]).unique(_VOTE, keep="first")
 
 
 def prior_views(corpus: Corpus, votes: pl.DataFrame, *, private: bool = True) -> pl.DataFrame:
@@ -45,20 +45,33 @@ def _with_opening(votes: pl.DataFrame) -> pl.DataFrame:
     return votes.select(*_VOTER, "seq", "ballot", "form", "about", opened=pl.col("seq").min().over(QUESTION))
 
 
+def _recorded(events: pl.DataFrame, opened: pl.DataFrame) -> pl.DataFrame:
+    events = events.select(*_VOTER, "ballot", "then", "leaning").drop_nulls("leaning").sort("then", "leaning")
+    # One that names its ballot was measured before it, wherever the log has put it.
+    named = opened.join(events.unique([*_VOTER, "ballot"], keep="last"), on=[*_VOTER, "ballot"])
+    unnamed = with_latest(opened, events.filter(pl.col("ballot").is_null()).drop("ballot"), _VOTER, before="opened")
+    return _latest(pl.concat(part.select(*_VOTE, "then", "leaning") for part in (named, unnamed)))
+
+
 def _implied(views: pl.DataFrame, opened: pl.DataFrame) -> pl.DataFrame:
     """On a nominee, the last view of them. Among players, the one last and most strongly suspected, if only one."""
-    rows = views.join(opened, on=_VOTER).filter(pl.col("then") < pl.col("opened"))
+    strength, pair, moment = pl.col("score").fill_null(0), [*_VOTER, "other"], [*_VOTER, "opened"]
+    # Of several views at one moment, the strongest against stands.
+    views = views.sort("then", "against", strength)
     yes_no = pl.when("against").then(pl.lit("yes")).otherwise(pl.lit("no"))
-    on_nominees = rows.filter(pl.col("other") == pl.col("about")).select(*_VOTE, "then", leaning=yes_no)
-    strength = pl.col("score").fill_null(0)
+    on_nominees = with_latest(opened.with_columns(other="about"), views, pair, before="opened").drop_nulls("then")
+    picks = opened.filter(form="player")
+    suspects = picks.select(moment).unique().join(views.filter("against").select(pair).unique(), on=_VOTER)
     among_players = (
-        rows.filter(pl.col("then") == pl.col("then").max().over(*_VOTE, "other"), "against", form="player")
-        .filter(pl.col("then") == pl.col("then").max().over(_VOTE))
-        .filter(strength == strength.max().over(_VOTE))
-        .filter(pl.col("other").n_unique().over(_VOTE) == 1)
+        with_latest(suspects, views, pair, before="opened")
+        .filter("against")
+        .filter(pl.col("then") == pl.col("then").max().over(moment))
+        .filter(strength == strength.max().over(moment))
+        .unique(moment, keep="none")
+        .join(picks, on=moment)
         .select(*_VOTE, "then", leaning="other")
     )
-    return _latest(pl.concat([on_nominees, among_players]))
+    return _latest(pl.concat([on_nominees.select(*_VOTE, "then", leaning=yes_no), among_players]))
 
 
 def _latest(leanings: pl.DataFrame) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import polars as pl
 
 from turncoat.annotate.tracing.trace import traced
 from turncoat.corpus.bundle import Corpus, with_past
+from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import IS_PLAY
 from turncoat.groupthink.following import QUESTION, confederates, decided_votes
@@ -90,15 +91,16 @@ def _in_ballots(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> 
 def _switching(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
     """Among voters whose leaning has no vote yet while somebody else has. Earlier votes count, seen or not."""
     leanings = corpus.events.filter(kind="leaning").select("game_id", "round", voter="actor", leaning="target")
-    earlier = everyone.select(*QUESTION, then="seq", theirs="option")
-    cases = (
-        votes.join(leanings.unique([*_VOTER, "round"], keep="first"), on=[*_VOTER, "round"])
-        .join(earlier, on=QUESTION)
-        .filter(pl.col("then") < pl.col("seq"), pl.col("theirs") != pl.col("voter"))
-        .group_by("game_id", "seq")
-        .agg(backed=(pl.col("theirs") == pl.col("leaning")).any(), joins=(pl.col("theirs") == pl.col("option")).any())
-    )
-    return _share(cases.filter(~pl.col("backed")), pl.col("joins"))
+    cases = votes.join(leanings.unique([*_VOTER, "round"], keep="first"), on=[*_VOTER, "round"])
+    cases = with_sums_before(cases, everyone, QUESTION, earlier=pl.lit(1))
+    for name in ("voter", "leaning", "option"):
+        theirs = everyone.select(*QUESTION, "seq", pl.col("option").alias(name))
+        cases = with_sums_before(cases, theirs, [*QUESTION, name], **{f"for_{name}": pl.lit(1)})
+
+    def has_votes(name: str) -> pl.Expr:
+        return (pl.col(f"for_{name}") > 0) & (pl.col(name) != pl.col("voter"))
+
+    return _share(cases.filter(pl.col("earlier") > pl.col("for_voter"), ~has_votes("leaning")), has_votes("option"))
 
 
 def _in_answers(corpus: Corpus, answers: pl.DataFrame) -> Counts:

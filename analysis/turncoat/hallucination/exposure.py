@@ -1,7 +1,5 @@
 """Do players who could hear a claim state it more often than those who could not?"""
 
-from collections import Counter
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,15 +8,15 @@ import polars as pl
 from turncoat import schema, stats
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, analysable, with_game
+from turncoat.corpus.summaries import analysable, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.audience import HEARD, NOTES, ROUTES, Audience, audiences
+from turncoat.graphs.audience import HEARD, NOTES, ROUTES
+from turncoat.hallucination.at_risk import courses
 from turncoat.hallucination.statements import checked_against, sources, statements_of
 from turncoat.hallucination.tallies import pooled_share
-from turncoat.hallucination.tree import by_claim
 
 _TURN_COLUMNS = {
-    **dict.fromkeys(("game_id", "claim_id", "player"), schema.TEXT),
+    **dict.fromkeys(("game_id", "claim_id"), schema.TEXT),
     **dict.fromkeys(("round", "route", "turns", "stated"), schema.INTEGER),
 }
 _CONTRAST = "heard, less unheard or forgotten"
@@ -74,46 +72,8 @@ def _contrast(turns: pl.DataFrame) -> dict[str, Any]:
 @by_partition
 def _pooled_turns(corpus: Corpus, claims: pl.DataFrame | None) -> pl.DataFrame:
     statements = statements_of(corpus, claims)
-    turns = turns_at_risk(corpus, statements).filter(pl.col("turns") > 0)
+    rows = [(*claim, *row) for *claim, course in courses(corpus, statements) for row in course.turns()]
+    turns = pl.DataFrame(rows, _TURN_COLUMNS, orient="row")
     turns = turns.group_by("game_id", "claim_id", "round", "route").agg(pl.sum("turns", "stated"))
     origins = statements.filter(act="origin").select("claim_id", "source")
     return with_game(turns.join(origins, on="claim_id"), corpus)
-
-
-def turns_at_risk(corpus: Corpus, statements: pl.DataFrame) -> pl.DataFrame:
-    """For each claim and other player, their ``turns`` by round and route until they assert it, if they do.
-
-    A player who could hear it by then has a further row, with no turns.
-    """
-    said = corpus.utterances.join(statements.select("game_id", "seq", stated=True).unique(), ["game_id", "seq"], "left")
-    said = said.filter(IS_PLAY | pl.col("stated")).join(statements, on="game_id", how="semi")
-    spoken = said.group_by("game_id", player="speaker").agg(pl.col("seq", "round").sort_by("seq"))
-    players = corpus.players.select("game_id", "player").join(statements, on="game_id", how="semi")
-    by_game: dict[str, list[tuple[str, Any, Any]]] = {}
-    for game_id, player, seqs, rounds in players.join(spoken, ["game_id", "player"], "left").iter_rows():
-        by_game.setdefault(game_id, []).append((player, np.array(seqs or [], dtype=int), rounds or []))
-    rows = []
-    for game, audience in audiences(corpus, statements):
-        game_id = game["game_id"][0]
-        for claim_id, own in by_claim(game, "seq", "speaker", "act").items():
-            for player, seqs, rounds in sorted(by_game[game_id], key=lambda entry: entry[0]):
-                if player != own[0][1]:
-                    rows += [(game_id, claim_id, player, *row) for row in _turns(own, audience, player, seqs, rounds)]
-    return pl.DataFrame(rows, _TURN_COLUMNS, orient="row")
-
-
-def _turns(
-    statements: list[tuple[Any, ...]], audience: Audience, player: str, seqs: np.ndarray, rounds: list[int]
-) -> Iterator[tuple[int | None, int, int, int]]:
-    asserted = next((seq for seq, speaker, act in statements if speaker == player and act != "challenge"), np.inf)
-    start, end = np.searchsorted(seqs, [statements[0][0], asserted], side="right")
-    seqs, routes = seqs[start:end], np.zeros(end - start, dtype=int)
-    spans = [span for seq, speaker, _ in statements if speaker != player for span in audience.spans(seq, player)]
-    for span in spans:
-        within = slice(*np.searchsorted(seqs, [span.start, span.end]))
-        routes[within] = np.maximum(routes[within], span.route)
-    if any(span.start <= asserted for span in spans):
-        yield None, HEARD, 0, 0
-    keys = list(zip(rounds[start:end], routes.tolist(), strict=True))
-    for key, count in Counter(keys).items():
-        yield *key, count, int(asserted < np.inf and key == keys[-1])

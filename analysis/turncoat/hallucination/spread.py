@@ -8,8 +8,7 @@ from turncoat.annotate.tracing.trace import in_notes
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import IS_PLAY
-from turncoat.graphs.audience import NOTES
-from turncoat.hallucination.exposure import turns_at_risk
+from turncoat.hallucination.at_risk import courses
 from turncoat.hallucination.standing import with_speaker
 from turncoat.hallucination.statements import ASSERTS, checked_against
 from turncoat.hallucination.tree import trees
@@ -62,23 +61,14 @@ def spread_of(corpus: Corpus, claims: pl.DataFrame | None, *, standing: bool = T
     tree = trees(corpus, claims)
     origins = tree.filter(act="origin").select(*_FACTS, *_EVIDENCE)
     table = with_speaker(origins.select(_FACTS), corpus, standing=standing)
-    reach = _reach(corpus, tree, origins)
-    for part in (reach, _course(corpus, tree), _notes(corpus, origins), _votes(corpus, tree)):
+    for part in (_reach(corpus, tree), _course(corpus, tree), _notes(corpus, origins), _votes(corpus, tree)):
         table = table.join(part, on="claim_id", how="left", maintain_order="left")
     return table.with_columns(pl.col(pl.UInt32).cast(pl.Int64)).hstack(origins.select(_EVIDENCE))
 
 
-def _reach(corpus: Corpus, tree: pl.DataFrame, origins: pl.DataFrame) -> pl.DataFrame:
-    linked, player = pl.col("route") >= NOTES, pl.col("player")
-    counts = (
-        turns_at_risk(corpus, tree)
-        .group_by("claim_id")
-        .agg(
-            exposed=player.filter(linked).n_unique(),
-            could_adopt=player.filter(linked & (pl.col("turns") > 0)).n_unique(),
-        )
-    )
-    return origins.select("claim_id").join(counts, on="claim_id", how="left").fill_null(0)
+def _reach(corpus: Corpus, tree: pl.DataFrame) -> pl.DataFrame:
+    rows = [(claim, c.exposed.bit_count(), c.could_adopt.bit_count()) for _, claim, c in courses(corpus, tree)]
+    return pl.DataFrame(rows, {"claim_id": pl.String, "exposed": pl.Int64, "could_adopt": pl.Int64}, orient="row")
 
 
 def _course(corpus: Corpus, tree: pl.DataFrame) -> pl.DataFrame:

@@ -1,6 +1,9 @@
 """The tree of possible transmission: from whom could each speaker have had a claim?"""
 
 from collections.abc import Iterator
+from functools import reduce
+from heapq import heappop, heappush
+from operator import or_
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -9,7 +12,7 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import IS_PLAY, with_game
-from turncoat.graphs.audience import NOTES, ROUTES, UNHEARD, Audience, audiences
+from turncoat.graphs.audience import NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
 from turncoat.hallucination.statements import checked_against, statements_of
 
 
@@ -98,8 +101,36 @@ def by_claim(statements: pl.DataFrame, *columns: str) -> dict[str, list[tuple[An
     return claims
 
 
+class _Source(NamedTuple):
+    """The least is the best parent: the nearest to an origin, and of those the freshest."""
+
+    depth: int
+    age: int
+    ref: str
+    speaker: str
+
+
+class _Sources:
+    """Statements that the same players know by one route. Two speakers' best are kept, as one may be the listener."""
+
+    def __init__(self) -> None:
+        self.speakers: Players = 0
+        self.nearest: dict[str, _Source] = {}
+        self.longest: dict[str, int] = {}
+
+    def add(self, source: _Source, bit: Players, longest: int) -> None:
+        self.speakers |= bit
+        self.nearest[source.speaker] = min(source, self.nearest.get(source.speaker, source))
+        self.longest[source.speaker] = max(longest, self.longest.get(source.speaker, longest))
+        if len(self.nearest) > 2:
+            del self.nearest[max(self.nearest.values()).speaker]
+        if len(self.longest) > 2:
+            del self.longest[min(self.longest, key=self.longest.__getitem__)]
+
+
 def _links(statements: list[tuple[Any, ...]], audience: Audience) -> Iterator[_Link]:
-    earlier: list[tuple[int, str, str, _Link]] = []
+    coming: list[tuple[int, Span, _Source, int]] = []
+    known: dict[tuple[Players, float, int], _Sources] = {}
     first: dict[str, _Link] = {}
     for seq, ref, speaker, act in statements:
         if act == "origin":
@@ -107,26 +138,28 @@ def _links(statements: list[tuple[Any, ...]], audience: Audience) -> Iterator[_L
         elif act == "repeat" and speaker in first:
             link = first[speaker]
         else:
-            link = _received(earlier, audience, speaker, seq)
+            while coming and coming[0][0] <= seq:
+                _, (players, _, end, route), source, longest = heappop(coming)
+                known.setdefault((players, end, route), _Sources()).add(source, audience.bit(source.speaker), longest)
+            known = {key: sources for key, sources in known.items() if key[1] > seq}
+            link = _received(known, speaker, audience.bit(speaker))
         if act != "challenge":
             first.setdefault(speaker, _Link("own", ref, speaker, None, link.depth, link.longest_depth))
         # To dispute a claim is to voice it, so a challenge can pass it on too.
-        earlier.append((seq, ref, speaker, link))
+        for span in audience.spans(seq):
+            heappush(coming, (span.start, span, _Source(link.depth, -seq, ref, speaker), link.longest_depth))
         yield link
 
 
-def _received(earlier: list[tuple[int, str, str, _Link]], audience: Audience, speaker: str, moment: int) -> _Link:
-    known = [
-        (audience.route(seq, speaker, moment), seq, ref, other, link)
-        for seq, ref, other, link in earlier
-        if other != speaker
-    ]
-    possible = [source for source in known if source[0] >= NOTES]
-    strongest = max((source[0] for source in known), default=UNHEARD)
-    if not possible:
+def _received(known: dict[tuple[Players, float, int], _Sources], speaker: str, bit: Players) -> _Link:
+    reached = [(route, own) for (players, _, route), own in known.items() if players & bit and own.speakers & ~bit]
+    strongest = max((route for route, _ in reached), default=UNHEARD)
+    if strongest < NOTES:
         return _Link(ROUTES[strongest], n_sources=0)
     # Notes only may hold the claim, so they count as a route only where nothing is in the prompt.
-    sources = [source for source in possible if source[0] == strongest]
-    _, _, ref, parent, link = min(sources, key=lambda source: (source[4].depth, -source[1]))
-    longest = max(source[4].longest_depth for source in possible) + 1
-    return _Link(ROUTES[strongest], ref, parent, len({source[3] for source in sources}), link.depth + 1, longest)
+    best = [own for route, own in reached if route == strongest]
+    parent = min(source for own in best for source in own.nearest.values() if source.speaker != speaker)
+    possible = (own for route, own in reached if route >= NOTES)
+    longest = max(depth for own in possible for other, depth in own.longest.items() if other != speaker)
+    speakers = reduce(or_, (own.speakers for own in best)) & ~bit
+    return _Link(ROUTES[strongest], parent.ref, parent.speaker, speakers.bit_count(), parent.depth + 1, longest + 1)

@@ -10,6 +10,7 @@ import polars as pl
 
 from turncoat.corpus.assignment import is_random
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.results import Result, fitted_slope
 from turncoat.corpus.summaries import analysable, with_game
@@ -29,17 +30,23 @@ def leaning_cells(corpus: Corpus, declared: Sequence[str]) -> pl.DataFrame:
     games = analysable(corpus)
     votes = decided_votes(games)
     votes = votes.join(private_leanings(games, votes), on=["game_id", "seq"], how="left", maintain_order="left")
-    others = votes.drop_nulls("leaning").select(*QUESTION, "leaning", other="voter", their_place="place")
-    x = (pl.col("their_place") < pl.col("place")).cast(pl.Float64)
-    y = (pl.col("option") == pl.col("leaning")).cast(pl.Float64)
-    by_vote = (
-        votes.filter(~pl.col("blind"))
-        .select(*QUESTION, "seq", "voter", "place", "option")
-        .join(others, on=QUESTION)
-        .filter(pl.col("voter") != pl.col("other"))
-        .group_by("game_id", "seq")
-        .agg(xx=((x - x.mean()) ** 2).sum(), xy=((x - x.mean()) * y).sum(), later=y.filter(x == 0).mean())
-        .filter(pl.col("xx") > 0)
+    others = votes.drop_nulls("leaning").with_columns(option="leaning")
+    rows = votes.filter(~pl.col("blind")).select(*QUESTION, "seq", "voter", "option")
+    # All the leanings of a ballot, those that match the vote, and the voter's own among each.
+    groups = {"all": [], "alike": ["option"], "all_own": ["voter"], "alike_own": ["option", "voter"]}
+    for name, by in groups.items():
+        rows = with_sums_before(rows, others, [*QUESTION, *by], **{f"early_{name}": pl.lit(1.0)})
+        rows = rows.join(others.group_by(*QUESTION, *by).len(name), on=[*QUESTION, *by], how="left")
+    n, alike, early, early_alike = (
+        pl.col(name).cast(pl.Float64).fill_null(0) - pl.col(f"{name}_own").fill_null(0)
+        for name in ("all", "alike", "early_all", "early_alike")
+    )
+    # x is whether the other voted earlier, and y whether their leaning matches.
+    by_vote = rows.filter(early > 0, early < n).select(
+        "game_id",
+        xx=early * (n - early) / n,
+        xy=early_alike - early * alike / n,
+        later=(alike - early_alike) / (n - early),
     )
     cells = by_vote.group_by("game_id").agg(
         pl.col("xx", "xy").sum(),
