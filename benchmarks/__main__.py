@@ -16,14 +16,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from benchmarks.long_logs import SHAPES
 from benchmarks.measure import ROOT, in_new_process
-from benchmarks.tables import SCALES, report, write_into
+from benchmarks.tables import BEGIN, BEGIN_TENFOLD, SCALES, report, tenfold_report, write_into
 from turncoat.errors import TurncoatError
 from turncoat.files import write_atomically
 
 # Games, debates and copies of the sample of real games, at scale 1.
 SIZES = {"mafia": 1000, "debates": 200, "real": 1}
-UTTERANCES = 240_000
+UTTERANCES, LONG_GAME = 240_000, 72_000
 REPEATS = 5
 # ConvoKit's corpus classes need only these of its many dependencies.
 _CONVOKIT = ("--no-deps", "convokit==5.0.0")
@@ -61,6 +62,23 @@ class Run:
                 runs[kind] = smallest, larger
                 names = [name for name, timed in smallest["studies"].items() if not timed["answered"]]
             return {kind: [one, *(more[scale].result() for scale in SCALES[1:])] for kind, (one, more) in runs.items()}
+
+    def tenfold(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        shapes = {}
+        for name, shape in SHAPES.items():
+            smaller = max(shape.smaller // self.shrink, 6)
+            shapes[name] = [
+                self.step(f"{name}-{size}", in_new_process, "tenfold.time_shape", name, size)
+                for size in (smaller, 10 * smaller)
+            ]
+        log, messages = self.folder / "long-game.csv", LONG_GAME // self.shrink
+        self.step("write-long-game", in_new_process, "tenfold.write_long_game", messages, log)
+        return shapes, self.step("long-game", in_new_process, "tenfold.check_alone", log) | {"messages": messages}
+
+    def many_games(self, jobs: int) -> tuple[str, bool]:
+        growth, largest = self.growth(jobs), self.folder / f"mafia-{SCALES[-1]}"
+        one_game = self.step("one-game", lambda: [in_new_process("loading.one_game", largest) for _ in range(REPEATS)])
+        return report(self.step("loading", self.loading), growth, one_game, self.step("start", starting), machine())
 
     def loading(self) -> dict[str, Any]:
         folders = {name: self.folder / f"for-{name}" for name in ("turncoat", "convokit")}
@@ -112,6 +130,9 @@ def machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="at a twentieth of the size; the docs stay as they are")
+    parser.add_argument(
+        "--tenfold", action="store_true", help="only long games and many agents: a few minutes, offline"
+    )
     parser.add_argument("--work", type=Path, help="keep the corpora and results here, and take up any that it has")
     parser.add_argument("--jobs", type=int, default=1, help="sizes measured at once (default: 1)")
     given = parser.parse_args()
@@ -120,14 +141,14 @@ def main() -> None:
     with ExitStack() as stack:
         folder = given.work or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         run = Run(folder.resolve(), shrink=20 if given.quick else 1)
-        growth = run.growth(given.jobs)
-        largest = run.folder / f"mafia-{SCALES[-1]}"
-        one_game = run.step("one-game", lambda: [in_new_process("loading.one_game", largest) for _ in range(REPEATS)])
-        text, met = report(run.step("loading", run.loading), growth, one_game, run.step("start", starting), machine())
-    print(text)
+        reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(), machine())}
+        if not given.tenfold:
+            reports[BEGIN] = run.many_games(given.jobs)
+    print(*(text for text, _ in reports.values()), sep="\n\n")
     if not given.quick:
-        write_into(ROOT / "docs" / "size.md", text)
-        sys.exit(None if met else "A target was missed.")
+        for mark, (text, _) in reports.items():
+            write_into(ROOT / "docs" / "size.md", text, mark)
+        sys.exit(None if all(met for _, met in reports.values()) else "A target was missed.")
 
 
 if __name__ == "__main__":

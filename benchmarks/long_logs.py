@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -54,23 +55,32 @@ def debates(players: int = 4, rounds: int = 5, turns: int = 1) -> Iterator[Row]:
 
 
 class Shape(NamedTuple):
-    """``rows`` takes the size as the argument ``grows``, which is ``smaller`` and then ten times that."""
+    """``rows`` takes the size as the argument ``grows``, which is ``smaller`` and then ten times that.
+
+    The studies in ``of_pairs`` give a row or a ref for each pair of players, or read a graph with an edge for each.
+    """
 
     title: str
     rows: Callable[..., Iterator[Row]]
     grows: str
     smaller: int
+    of_pairs: tuple[str, ...] = ()
 
 
+_WITH_A_ROW_FOR_EACH_PAIR = ("alignment_edges", "alignment_graph", "who_follows_whom", "group_pressure")
+_OF_THE_WHOLE_GRAPH = ("structural_balance", "polarisation", "factions", "alignment_tests")
 SHAPES = {
     "game-rounds": Shape("Game, rounds", game, "rounds", 60),
     "game-turns": Shape("Game, turns", game, "turns", 40),
-    "game-players": Shape("Game, players", game, "players", 100),
+    "game-players": Shape("Game, players", game, "players", 100, ("contradictions",)),
     "debate-rounds": Shape("Debate, rounds", debates, "rounds", 100),
     "debate-turns": Shape("Debate, turns", debates, "turns", 20),
-    "debate-players": Shape("Debate, agents", debates, "players", 50),
+    "debate-players": Shape(
+        "Debate, agents", debates, "players", 60, (*_WITH_A_ROW_FOR_EACH_PAIR, *_OF_THE_WHOLE_GRAPH)
+    ),
 }
 
 
-def write_log(rows: Iterator[Row], path: str) -> None:
+def write_log(rows: Iterator[Row], path: Path) -> Path:
     pl.DataFrame(list(rows), infer_schema_length=None).write_csv(path)
+    return path

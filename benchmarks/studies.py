@@ -54,13 +54,13 @@ def time_studies(folder: str, names: Sequence[str] | None = None) -> dict[str, A
     warnings.simplefilter("ignore")
     chosen = {name: study for name, study in studies().items() if names is None or name in names}
     # Imports and shipped weights are no part of growth, and would flatter it.
-    _run(tc.simulate_games(20), chosen)
+    run_studies(tc.simulate_games(20), chosen)
     corpus = tc.load(folder)
-    timed = _run(corpus, chosen, label=f"{len(corpus):,} games")
+    timed = run_studies(corpus, chosen, label=f"{len(corpus):,} games")
     return {"games": len(corpus), "studies": timed, "peak": peak_memory()}
 
 
-def _run(corpus: tc.Corpus, chosen: dict[str, Study], label: str = "") -> dict[str, Any]:
+def run_studies(corpus: tc.Corpus, chosen: dict[str, Study], label: str = "") -> dict[str, Any]:
     timed, predicted = {}, None
     for name, study in chosen.items():
         corpus._kept.clear()

@@ -6,10 +6,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from benchmarks.long_logs import SHAPES
 from turncoat.files import write_atomically
 
 SCALES = (1, 10, 100)
 TIMES_FASTER, SHARE_OF_MEMORY, MOST_BYTES, MOST_SECONDS_TO_START = 50, 1 / 5, 4e9, 0.5
+MOST_FOR_TENFOLD, MOST_BYTES_TO_CHECK = 15, 1e9
+BEGIN_TENFOLD = "<!-- written by scripts/benchmark --tenfold -->"
 BEGIN, END = "<!-- written by scripts/benchmark -->", "<!-- end of what it writes -->"
 _CORPORA = {"mafia": "simulated games of Mafia", "debates": "simulated debates", "real": "real games"}
 Results = Mapping[str, Any]
@@ -46,7 +49,7 @@ def report(
     written, game = largest["written"], _medians(one_game)
     parts = [
         f"Measured on {machine}.",
-        _table(("Target", "Measured", "Met"), [(*words, "yes" if met else "**no**") for *words, met in targets]),
+        _targets(targets),
         "### Loading",
         _table(
             ("Library", "CPU seconds (range)", "Seconds on the clock", "MB added", "MB with imports", "MB on disk"),
@@ -89,6 +92,56 @@ def _growth(growth: Results) -> tuple[list[str], list[str], list[str]]:
     return parts, beyond, [name for name in growth["mafia"][0]["studies"] if name not in fed]
 
 
+def tenfold_report(shapes: Mapping[str, Sequence[Results]], long_game: Results, machine: str) -> tuple[str, bool]:
+    """The text, and whether every target is met. Each shape has its smaller run and its larger."""
+    cells: dict[str, dict[str, str]] = {}
+    growths = []
+    for name, (small, large) in shapes.items():
+        for work in filter(small["seconds"].__contains__, large["seconds"]):
+            # A coarse clock can give 0.
+            growths.append(grown := large["seconds"][work] / max(small["seconds"][work], 1e-3))
+            verdict = " **too fast**" * (grown > MOST_FOR_TENFOLD)
+            cells.setdefault(work, {})[name] = f"{large['seconds'][work]:.2f} ({grown:.0f}){verdict}"
+        for work in SHAPES[name].of_pairs:
+            cells.setdefault(work, {})[name] = "pairs"
+    pages = {name: (large["page"], large["page"] / small["page"]) for name, (small, large) in shapes.items()}
+    most, most_of_pages, peak = max(growths), max(grown for _, grown in pages.values()), long_game["peak"]
+    targets = [
+        (
+            f"Ten times the log in at most {MOST_FOR_TENFOLD} times the time",
+            f"{most:.1f} times at most, in {len(growths)} measurements",
+            most <= MOST_FOR_TENFOLD,
+        ),
+        (
+            "The same for the size of the explorer's page",
+            f"{most_of_pages:.1f} times",
+            most_of_pages <= MOST_FOR_TENFOLD,
+        ),
+        (
+            f"`check` on one game of {long_game['messages']:,} messages in 1 GB",
+            f"{peak / 1e9:.2f} GB, in {long_game['seconds']:.0f} CPU seconds",
+            peak < MOST_BYTES_TO_CHECK,
+        ),
+    ]
+    rows = [
+        ("Messages", *(f"{large['messages']:,}" for _, large in shapes.values())),
+        ("MB of the page", *(f"{size / 1e6:.1f} ({grown:.0f})" for size, grown in pages.values())),
+        *((f"`{work}`", *(own.get(name, "") for name in shapes)) for work, own in cells.items()),
+    ]
+    parts = [
+        f"Measured on {machine}.",
+        _targets(targets),
+        "CPU seconds for the larger log, and in brackets how many times the smaller's that is. "
+        "An empty cell is a study that these logs cannot feed.",
+        _table(("Work", *(SHAPES[name].title for name in shapes)), rows),
+    ]
+    return "\n\n".join(parts), all(met for *_, met in targets)
+
+
+def _targets(targets: Sequence[tuple[str, str, bool]]) -> str:
+    return _table(("Target", "Measured", "Met"), [(*words, "yes" if met else "**no**") for *words, met in targets])
+
+
 def _loading_row(title: str, loading: Results) -> tuple[str, ...]:
     runs = loading[title.lower()]
     middle, cpu = _medians(runs), [run["cpu"] for run in runs]
@@ -110,8 +163,8 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(head), *lines[1:]])
 
 
-def write_into(page: Path, text: str) -> None:
-    before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
+def write_into(page: Path, text: str, begin: str = BEGIN) -> None:
+    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
     if END not in rest:
-        raise SystemExit(f"{page} has lost the marks {BEGIN} and {END}. Put them back.")
-    write_atomically(page, f"{before}{BEGIN}\n\n{text}\n\n{END}{rest.partition(END)[2]}")
+        raise SystemExit(f"{page} has lost the marks {begin} and {END}. Put them back.")
+    write_atomically(page, f"{before}{begin}\n\n{text}\n\n{END}{rest.partition(END)[2]}")

@@ -47,6 +47,8 @@ class GameBuilder:
         self.rows: defaultdict[str, list[Row]] = defaultdict(list)
         self.place: Row = {"ref": None, "round": 0, "phase": "setup", "time": None, "flag": None}
         self._dead_listen = dead_listen
+        self._places: dict[str, int] = {}
+        self._everyone: list[str] = []
         self._audiences: defaultdict[int, list[Row]] = defaultdict(list)
         defaults = {"cluster": game_id, "simulated": False, "excluded": False, "flags": [], "randomized": []}
         self._game = self.add("games", **(defaults | facts))
@@ -102,6 +104,7 @@ class GameBuilder:
                 self.issue("warning", f"{player}'s role {role!r:.40} is unknown, so their team is left empty.")
         self.teams[player] = team
         self.add("players", **({"seat": len(self.roster)} | facts), player=player, team=team)
+        self._places[player] = len(self.roster)
         self.roster.append(player)
         self.living.append(player)
 
@@ -161,9 +164,12 @@ class GameBuilder:
     def tell(self, row: Row, to: Audience = None) -> Row | None:
         """More players learn of an earlier row, now. Returns the new row of ``audiences``."""
         if to is None:
-            listeners, public = [*(self.roster if self._dead_listen else self.living)], True
+            # Rows share one list for as long as the table stays the same.
+            if self._everyone != (present := self.roster if self._dead_listen else self.living):
+                self._everyone = [*present]
+            listeners, public = self._everyone, True
         else:
-            listeners = [player for player in self.roster if player in to]
+            listeners = sorted(self._places.keys() & to, key=self._places.__getitem__)
             public = len(listeners) > 1 and all(player in to for player in self.living)
         if not listeners:
             return None
@@ -262,7 +268,10 @@ def to_frames(games: Sequence[GameBuilder], issues: Sequence[Row] = ()) -> dict[
 def _column(values: list[Any], dtype: pl.DataType) -> pl.Series:
     if dtype == schema.NAMES:
         # polars builds a list column one Series at a time; through JSON it is many times faster.
-        return pl.Series([json.dumps(values)]).str.json_decode(pl.List(dtype)).explode()
+        lists = {id(names): names for names in values}
+        places = {key: place for place, key in enumerate(lists)}
+        distinct = pl.Series([json.dumps([*lists.values()])]).str.json_decode(pl.List(dtype)).explode()
+        return distinct.gather([places[id(names)] for names in values])
     try:
         return pl.Series(values, dtype=dtype)
     except UnicodeEncodeError:

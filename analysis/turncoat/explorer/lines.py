@@ -26,7 +26,8 @@ class Transcript:
         self.steps: dict[int, int] = {}
         self._viewpoint = viewpoint
         self._audiences: dict[int, list[Json]] = {}
-        for audience in audiences.sort("learned_seq").iter_rows(named=True):
+        listeners = pl.col("listeners").list.head(pl.when("public").then(0).otherwise(pl.col("listeners").list.len()))
+        for audience in audiences.with_columns(listeners).sort("learned_seq").iter_rows(named=True):
             self._audiences.setdefault(audience["seq"], []).append(audience)
         motions = set(tables["proposals"]["ballot"].drop_nulls())
         for row in _in_order(tables):

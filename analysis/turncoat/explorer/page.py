@@ -14,13 +14,13 @@ from turncoat.explorer.viewpoint import Json, Viewpoint
 from turncoat.ownership import SEAL, sealed
 from turncoat.terminal import progress_bar
 
-MOST_GAMES = 200
+MOST_GAMES, MOST_VIEWS = 200, 20
 SECRETS = "It holds every secret: roles, private messages and private reasoning."
 _SHARED_FROM = 40  # characters
 
 
 def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, corrections: Corrections, start: Json) -> str:
-    """An all-seeing file has every view. Any other holds only the sheets of its one viewpoint."""
+    """An all-seeing file has the other views too. Any other holds only the sheets of its one viewpoint."""
     chosen, texts = corpus.select(game_ids), dict[str, int]()
     sheets = []
     with progress_bar() as bar:
@@ -28,7 +28,9 @@ def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, correcti
             game = Game(corpus, game_id, corrections)
             viewpoints = [viewpoint]
             if viewpoint.sees_all:
-                viewpoints += [Viewpoint(public=True), *map(Viewpoint, game.corpus.players["player"])]
+                own, as_public = _players_shown(game)
+                viewpoints += [Viewpoint(public=True), *map(Viewpoint, own)]
+                sheets += [{"game": game_id, "view": Viewpoint(player).key, "as": "public"} for player in as_public]
             sheets += [{"game": game_id, "view": v.key, "sheet": _packed(game.sheet(v), texts)} for v in viewpoints]
     games = Catalogue(chosen).rows(secrets=viewpoint.sees_all)
     data = {
@@ -60,6 +62,15 @@ def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, correcti
 </body>
 </html>
 """)
+
+
+def _players_shown(game: Game) -> tuple[list[str], list[str]]:
+    """Those who get a sheet, and those whom the public's serves. Each sheet is as long as the log."""
+    players = game.corpus.players["player"].to_list()
+    if len(players) <= MOST_VIEWS:
+        return players, []
+    apart = game.with_own_view()
+    return apart if len(apart) <= MOST_VIEWS else [], sorted({*players} - {*apart})
 
 
 def _packed(value: Any, texts: dict[str, int]) -> Any:

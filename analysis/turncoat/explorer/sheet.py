@@ -13,14 +13,14 @@ from turncoat.errors import NotAnswerable, TurncoatError
 from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.lines import Transcript
 from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
-from turncoat.graphs.alignment import alignment_edges
+from turncoat.graphs.alignment import ANSWERS, alignment_edges
 from turncoat.groupthink.cascades import cascades
 from turncoat.hallucination.tree import claim_trees
 from turncoat.roles.observer import role_evidence
 
 _OPEN_FACTS = ("game_id", "corpus", "game_type", "simulated", "question")
 _SECRET_FACTS = ("winner", "truth", "flags", "excluded", "parent_id", "fork_seq", "fork_ref", "intervention")
-_FROM_ANSWERS = ("agree", "disagree", "switch")
+_MOST_AGENTS = 50
 _NO_VERDICTS = (
     "False claims are judged from the whole log, private talk included, so only the all-seeing view has them."
 )
@@ -64,6 +64,15 @@ class Game:
             "claims": _part(lambda: self._claims(transcript)) if secret else {"items": [], "why": _NO_VERDICTS},
         }
 
+    def with_own_view(self) -> list[str]:
+        """The players who learned anything other than the public did, or who have thoughts."""
+        players = self.corpus.players["player"].to_list()
+        heard = self._whole.audiences.filter(~pl.col("public") | (pl.col("listeners").list.len() < len(players)))
+        apart = set(self._with_earlier(self._family.reasoning)["player"])
+        for public, listeners in heard.select("public", "listeners").unique().iter_rows():
+            apart.update(set(players).difference(listeners) if public else listeners)
+        return [player for player in players if player in apart]
+
     @cached_property
     def _whole(self) -> Corpus:
         if self._facts["parent_id"] is None:
@@ -95,7 +104,14 @@ class Game:
         # Made from the known rows alone, since one edge can rest on several.
         tables = {name: schema.conform(name, rows) for name, rows in known.items()}
         said = self._stances.join(known["utterances"], on="seq", how="semi")
-        if not len(in_scope(self._whole)):
+        crowded = self._facts["game_type"] == "debate" and self.corpus.players.height > _MOST_AGENTS
+        if crowded:
+            warnings.warn(
+                f"Answers tie every two agents, so with more than {_MOST_AGENTS} they are not drawn. "
+                "alignment_edges has them.",
+                stacklevel=1,
+            )
+        elif not len(in_scope(self._whole)):
             warnings.warn(
                 "These edges come from answers. A debate's talk gives none until it has stances.", stacklevel=1
             )
@@ -103,7 +119,7 @@ class Game:
         tables["stances"] = pl.concat([said, schema.conform("stances", silent)])
         seen = Corpus(tables | {name: getattr(self.corpus, name) for name in ("games", "players", "ballots")})
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            edges = alignment_edges(seen)
+            edges = alignment_edges(seen, weights=dict.fromkeys(ANSWERS, 0) if crowded else None)
         if unread := said.filter(relation="unread").height:
             warnings.warn(
                 f"{unread} utterance(s) are unread, not neutral: the reader knows only English.", stacklevel=1
@@ -115,7 +131,7 @@ class Game:
         for edge in edges.select("seq", "actor", "target", "relation", "weight", "words").iter_rows(named=True):
             seq = edge.pop("seq")
             # To agree with an answer that is still hidden would give it away.
-            step = votes_in[seq] if edge["relation"] in _FROM_ANSWERS else transcript.steps[seq]
+            step = votes_in[seq] if edge["relation"] in ANSWERS else transcript.steps[seq]
             items.append(edge | {"step": step, "line": transcript.steps[seq], "weight": round(edge["weight"], 3)})
         return items
 

@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Mapping
-from typing import Any
 
 import networkx as nx
 
@@ -11,9 +9,9 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.export.folder import staged
 from turncoat.files import sha256
 from turncoat.graphs.alignment import alignment_edges
+from turncoat.graphs.writable import writable
 from turncoat.terminal import track
 
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
@@ -29,20 +27,15 @@ def to_graphml(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
             for table in (players, alignment_edges(corpus))
         )
         for game in track(games, "Writing graphs"):
-            key, graph = (game["game_id"],), nx.MultiDiGraph(**_writable(game))
-            for node in map(_writable, nodes[key].iter_rows(named=True) if key in nodes else ()):
+            key, graph = (game["game_id"],), nx.MultiDiGraph(**writable(game))
+            for node in map(writable, nodes[key].iter_rows(named=True) if key in nodes else ()):
                 name = node.pop("player")
                 graph.add_node(name, label=name, **node)
-            for number, edge in enumerate(map(_writable, edges[key].iter_rows(named=True) if key in edges else ())):
+            for number, edge in enumerate(map(writable, edges[key].iter_rows(named=True) if key in edges else ())):
                 # The key becomes the edge's id, and Gephi takes `source` for its tail.
                 edge["read_from"] = edge.pop("source", "")
                 graph.add_edge(edge.pop("actor"), edge.pop("target"), key=f"e{number}", **edge)
             nx.write_graphml_xml(graph, draft / files[game["game_id"]])
-
-
-def _writable(values: Mapping[str, Any]) -> dict[str, Any]:
-    """GraphML has no null, and XML no control characters."""
-    return {k: _NOT_XML.sub("\ufffd", v) if isinstance(v, str) else v for k, v in values.items() if v is not None}
 
 
 def _file_name(game_id: str, taken: set[str]) -> str:

@@ -13,6 +13,7 @@ from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import IS_PLAY
 from turncoat.errors import InputError, unknown
 from turncoat.graphs.answers import answer_edges
+from turncoat.graphs.writable import AlignmentGraph, writable
 
 WEIGHTS: Mapping[str, float] = {
     "accuse": -1.0,
@@ -154,6 +155,8 @@ def alignment_graph(
     -------
     networkx.MultiDiGraph
         Nodes are players in seat order, with ``seat``, ``role``, ``team``, and ``alive`` as the round began.
+        networkx can write it as GraphML or GEXF: an attribute with no value is not stored, though it reads as None,
+        and a control character is replaced by its picture.
 
     Examples
     --------
@@ -171,7 +174,7 @@ def alignment_graph(
     last = max([0, *(number for name in schema.OBSERVABLE for number in getattr(whole, name)["round"].unique())])
     if round is not None and not 0 <= round <= last:
         raise InputError(f"Game {game_id} has no round {round}. Its last is {last}.")
-    now = last if round is None else round
+    now = last if round is None else int(round)
     players, events = game.players, whole.events
     if viewer is not None or public:
         view = game.view(game_id, viewer, round=now)
@@ -185,12 +188,12 @@ def alignment_graph(
         edges = alignment_edges(game, weights=weights)
     age = now - pl.col("round")
     edges = edges.filter(age >= 0 if accumulate or round is None else age == 0).sort("seq", "target", "relation")
-    dead = events.filter(pl.col("round") < now + (round is None), kind="death")["target"].to_list()
-    about = {"game_id": game_id, "round": round, "accumulated": accumulate, "viewer": viewer}
-    graph = nx.MultiDiGraph(**about, simulated=game.games["simulated"].item())
-    for player in players.select("player", "seat", "role", "team").iter_rows(named=True):
-        name = player.pop("player")
-        graph.add_node(name, alive=name not in dead, **player)
-    for edge in edges.drop("game_id").with_columns(pl.col("weight") * decay**age).iter_rows(named=True):
+    dead = events.filter(pl.col("round") < now + (round is None), kind="death")["target"].drop_nulls()
+    about = {"game_id": game_id, "round": None if round is None else now, "accumulated": bool(accumulate)}
+    graph = AlignmentGraph(**writable(about | {"viewer": viewer, "simulated": game.games["simulated"].item()}))
+    nodes = players.select("player", ~pl.col("player").is_in(dead.implode()).alias("alive"), "seat", "role", "team")
+    graph.add_nodes_from((node.pop("player"), node) for node in map(writable, nodes.iter_rows(named=True)))
+    edges = edges.drop("game_id").with_columns(pl.col("weight") * decay**age)
+    for edge in map(writable, edges.iter_rows(named=True)):
         graph.add_edge(edge.pop("actor"), edge.pop("target"), **edge)
     return graph

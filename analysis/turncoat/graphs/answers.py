@@ -90,3 +90,12 @@ def answers_with_edges(corpus: Corpus) -> pl.DataFrame:
     answers = round_answers(corpus)
     follows = pl.col("seq") > pl.col("seq").min().over(ROUND)
     return with_bloc(answers, blocs(answers), joined="answer").filter(follows | CHANGED & (pl.col("joined") > 0))
+
+
+def with_few_answers(corpus: Corpus, most: int = 20) -> Corpus:
+    """With only the first answers of each round: enough to tell whether a debate has a graph, at a bounded cost."""
+    late = round_answers(corpus).filter(pl.col("seq").rank().over(ROUND) > most).select(*ROUND, voter="player")
+    if late.is_empty():
+        return corpus
+    votes = corpus.votes.join(late, on=late.columns, how="anti", maintain_order="left")
+    return Corpus(corpus._tables | {"votes": votes})

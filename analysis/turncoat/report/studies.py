@@ -9,6 +9,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.debates.flips import answer_flips
 from turncoat.errors import NotAnswerable
 from turncoat.graphs.alignment import alignment_edges
+from turncoat.graphs.answers import with_few_answers
 from turncoat.graphs.sincerity import stances_against_beliefs
 from turncoat.graphs.validity import alignment_tests
 from turncoat.groupthink.episodes import cascade_rates
@@ -23,8 +24,8 @@ from turncoat.turn_order.first_day import eliminations_by_slot
 
 _MOST_GAMES, _GAMES_TRIED = 2000, 500
 _STUDIES: dict[str, Callable[[Corpus], pl.DataFrame]] = {
-    "alignment graphs": alignment_edges,
-    "graphs against chance": alignment_tests,
+    "alignment graphs": lambda corpus: alignment_edges(with_few_answers(corpus)),
+    "graphs against chance": lambda corpus: alignment_tests(with_few_answers(corpus)),
     "stances against beliefs": stances_against_beliefs,
     "votes in the order cast": support_by_place,
     "cascades": cascade_rates,

@@ -13,7 +13,12 @@ function unpacked(value) {
 
 function heldSheet({ game, view }) {
   const entry = held.sheets.find((other) => other.game === game && other.view === view);
-  if (!entry) throw new Error("This file does not hold that view.");
+  if (!entry)
+    throw new Error(
+      "This file does not hold that view: too many players of this game have one of their own. " +
+        "Export it by itself, with --viewer NAME.",
+    );
+  if (entry.as) return { ...heldSheet({ game, view: entry.as }), view };
   return (entry.unpacked ??= unpacked(entry.sheet));
 }
 
