@@ -62,8 +62,12 @@ def talk_of(corpus: Corpus) -> pl.DataFrame:
         .unique(["game_id", "ballot"], keep="first")
     )
     public = public_rows(corpus).drop("learned_seq").unique()
+    # What a player says alone in the night is a secret, and takes no side before anybody.
+    shared = corpus.audiences.filter(pl.col("listeners").list.len() > 1).select("game_id", "seq")
+    alone = corpus.utterances.filter(phase="night").join(shared, on=["game_id", "seq"], how="anti")
     talk = (
         corpus.utterances.filter(~pl.col("flag").is_in(_NOBODYS_WORDS).fill_null(False))
+        .join(alone, on=["game_id", "seq"], how="anti", maintain_order="left")
         .select("game_id", "seq", "ref", "round", "speaker", "ballot", pl.col("text").fill_null(""))
         .join(nominees, on=["game_id", "ballot"], how="left", maintain_order="left")
         .join(public, on=["game_id", "seq"], how="left", maintain_order="left")
