@@ -71,6 +71,16 @@ def test_a_row_that_cannot_be_read(row, words):
         assert talk(row, players=TABLE).proposals.is_empty()
 
 
+def test_roles_see_what_the_rules_show_them():
+    roles = {"Ann": "Merlin", "Bo": "Percival", "Cy": "Morgana", "Di": "Mordred", "Ed": "Oberon", "Flo": "Servant"}
+    roster = ({"speaker": name, "kind": "player", "role": role} for name, role in roles.items())
+    corpus = talk(*roster, *party("Ann|Bo", "yyyy"), quest("success"))
+    seen = {name: corpus.view("g", name).players.filter(team="evil")["player"].to_list() for name in roles}
+    assert seen == {"Ann": ["Cy", "Ed"], "Bo": [], "Cy": ["Cy", "Di"], "Di": ["Cy", "Di"], "Ed": ["Ed"], "Flo": []}
+    assert corpus.view("g", "Bo").events.filter(kind="information")["detail"].item() == '{"players": ["Ann", "Cy"]}'
+    assert corpus.view("g").players["team"].is_null().all()
+
+
 def test_human_is_still_a_column_of_the_rows():
     corpus = talk({"speaker": "Ann", "human": True}, {"speaker": "Bo", "human": False})
     assert corpus.utterances["human"].to_list() == corpus.players["human"].to_list() == [True, False]

@@ -8,7 +8,7 @@ from turncoat.io.flat import ballots, deaths, voting
 from turncoat.io.flat import cells as values
 from turncoat.io.flat.cells import EVERYONE, HOST_KINDS, NAME_SEPARATOR, THOUGHT, UNREAD, FlatRow
 from turncoat.io.flat.leanings import Leanings
-from turncoat.io.flat.quests import Quests
+from turncoat.io.flat.quests import Quests, open_eyes
 from turncoat.io.flat.setup import Setup
 from turncoat.io.sheet import Place
 
@@ -25,6 +25,7 @@ class Play:
     def __init__(self, setup: Setup, unparsed: Collection[int]) -> None:
         self.setup, self.game, self.rows = setup, setup.game, setup.rows
         self.unparsed = unparsed
+        self.has_parties = self.game.rows["games"][0]["game_type"] == "avalon" and "proposal" in setup.kinds
         self.times = self._times()
         decisions = {
             index: now
@@ -46,14 +47,13 @@ class Play:
 
     def _times(self) -> dict[int, tuple[int, str | None]]:
         """The round and phase of each row that is played. One that has no round goes with the row before."""
-        has_parties = self.game.rows["games"][0]["game_type"] == "avalon" and "proposal" in self.setup.kinds
         times: dict[int, tuple[int, str | None]] = {}
         latest: tuple[int, str | None] = (0, "setup")
         for index, (_, cells) in enumerate(self.rows):
             if cells and cells.get("kind") != "player":
                 now, phase = values.parse_time(cells.get("round", ""), cells.get("phase", ""))
                 if now is not None:
-                    latest = (now, phase or ("quest" if has_parties else None))
+                    latest = (now, phase or ("quest" if self.has_parties else None))
                 times[index] = latest if now is not None or phase is None else (latest[0], phase)
         return times
 
@@ -61,6 +61,8 @@ class Play:
         game = self.game
         deaths_after = deaths.plan(self.rows, self.times) if "eliminated" in self.setup.present else {}
         pluralities: dict[int, Row] = {}
+        if self.has_parties:
+            open_eyes(game)
         for index, (now, phase) in self.times.items():
             line, cells = row = self.rows[index]
             if now < game.place["round"]:
