@@ -5,9 +5,8 @@ from typing import Any
 
 from turncoat.io import nested
 from turncoat.io.columns import find
-from turncoat.io.frameworks.message import GAME_IDS, ROLES, SPEAKERS, TEXTS
+from turncoat.io.frameworks.message import GAME_IDS, LISTS, ROLES, SPEAKERS, TEXTS
 from turncoat.io.sheet import Place, Sheet, from_objects
-from turncoat.io.sheets.objects import LISTS
 
 _MESSAGES = r"""^\[\s*(\{|[\[(]\s*["'](user|human|system)["'])"""
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from typing import Any
@@ -44,7 +45,7 @@ def from_archive(log: LogFile) -> Sheet:
             raise LogError(log.source, reason)
         run = json.loads(archive.read(header))["eval"]
         samples = [_lightened(parsed_line(archive.read(name).decode())) for name in names]
-    except (zipfile.BadZipFile, zipfile.zlib.error, ZstdError, StopIteration, EOFError, OSError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, ZstdError, StopIteration, EOFError, OSError, RuntimeError) as error:
         raise LogError(log.source, "Not a whole log of Inspect. If it was cut short, copy it again.") from error
     # The archive has them in the order in which they finished.
     samples.sort(key=lambda sample: (sample["epoch"], str(sample["id"]).zfill(20)))

@@ -6,6 +6,8 @@ from typing import Any
 
 from turncoat.io.sheet import Place, Sheet, as_text, from_objects
 
+# The keys under which an object keeps its list of rows.
+LISTS = ("messages", "chat_history", "conversation", "conversations", "history", "transcript", "turns", "steps")
 GAME_IDS = ("game", "game_id", "conversation_id", "debate_id", "chat_id", "session_id")
 SPEAKERS = ("speaker", "name", "agent", "agent_name", "agent_id", "player", "author", "sender", "source")
 TEXTS = ("text", "content", "parts")

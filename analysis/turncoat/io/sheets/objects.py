@@ -6,11 +6,10 @@ from typing import Any
 
 from turncoat.io.faults import LogError
 from turncoat.io.frameworks import histories
+from turncoat.io.frameworks.message import LISTS
 from turncoat.io.logfile import LogFile, parsed_line
 from turncoat.io.sheet import Origin, Place, Sheet, from_objects
 
-# The keys under which an object keeps its list of rows.
-LISTS = ("messages", "chat_history", "conversation", "conversations", "history", "transcript", "turns", "steps")
 _WRAPPERS = ("data", "rows", "records", "games", "debates")
 
 
