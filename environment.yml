@@ -18,6 +18,7 @@ dependencies:
   - jsonschema
   - jupyter_client
   - jupyterlab
+  - lazy_loader>=0.4
   - matplotlib-base>=3.10
   - nbclient
   - nbformat
@@ -29,6 +30,7 @@ dependencies:
   - platformdirs
   - polars>=1.30
   - pyarrow
+  - pydantic>=2.9
   - rich
   - scikit-learn
   - scipy
