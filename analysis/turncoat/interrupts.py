@@ -7,10 +7,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Thing = TypeVar("Thing")
 # How long a command may take to stop by itself, and so to save what it has.
@@ -41,9 +43,9 @@ def holding(make: Callable[[], Thing], undo: Callable[[Thing], object]) -> Itera
                 del _held[key]
 
 
-def as_finished(jobs: Collection[Future[Thing]]) -> Iterator[Future[Thing]]:
+def as_finished(jobs: Collection["Future[Thing]"]) -> Iterator["Future[Thing]"]:
     """Like ``as_completed``, whose endless wait Ctrl-C cannot break once polars is imported."""
-    finished = SimpleQueue[Future[Thing]]()
+    finished: SimpleQueue[Future[Thing]] = SimpleQueue()
     for job in jobs:
         job.add_done_callback(finished.put)
     left = len(jobs)

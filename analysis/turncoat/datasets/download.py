@@ -6,7 +6,7 @@ import tarfile
 import threading
 import zlib
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from io import BytesIO
 from pathlib import Path
@@ -17,6 +17,7 @@ from turncoat.datasets.catalog import Dataset, RemoteFile
 from turncoat.datasets.http import HttpSource, NotFound
 from turncoat.errors import DownloadError, OfflineError
 from turncoat.files import sha256, write_atomically
+from turncoat.interrupts import as_finished
 from turncoat.terminal import progress_bar
 
 CONNECTIONS = 4
@@ -67,7 +68,7 @@ def fetch(dataset: Dataset, files: Sequence[RemoteFile], folder: Path, *, offlin
                 for file in missing(wanted, folder):
                     alike.setdefault(file.sha256, []).append(file)
                 jobs = {pool.submit(_fetch_file, source, same, folder, bool(mirror)): same for same in alike.values()}
-                for job in as_completed(jobs):
+                for job in as_finished(jobs):
                     job.result()
                     bar.advance(task, sum(file.bytes for file in jobs[job]))
             finally:

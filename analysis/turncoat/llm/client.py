@@ -4,10 +4,11 @@ import json
 import os
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from turncoat.errors import InputError
+from turncoat.interrupts import as_finished
 from turncoat.llm.answers import Schema, parse
 from turncoat.llm.completion import Completion, count_tokens
 from turncoat.llm.endpoint import Endpoint
@@ -133,7 +134,7 @@ def in_parallel(
     with progress_bar() as bar, ThreadPoolExecutor(model._concurrency) as pool:
         jobs = [pool.submit(work, item) for item in items]
         try:
-            for job in bar.track(as_completed(jobs), total=len(jobs), description=description):
+            for job in bar.track(as_finished(jobs), total=len(jobs), description=description):
                 job.result()
         finally:
             model._endpoint.halt()
