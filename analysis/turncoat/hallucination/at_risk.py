@@ -43,7 +43,7 @@ class Turns:
         players, others = present & players, present & ~players
         if others.bit_count() < players.bit_count():
             return end - start - self.count(others, start, end)
-        count = 0
+        count: int = 0
         while players:
             own = self._own[players & -players]
             count += bisect_left(own, end) - bisect_left(own, start)
@@ -73,7 +73,7 @@ class Course:
                 self._asserted.setdefault(audience.bit(speaker), seq)
             for span in audience.spans(seq):
                 starting[span.start].append(span._replace(players=span.players & ~audience.bit(speaker)))
-        leaving = {seq + 1: player for player, seq in self._asserted.items()}
+        leaving: dict[float, Players] = {seq + 1: player for player, seq in self._asserted.items()}
         moments = {origin + 1, math.inf, *leaving, *starting, *(s.end for own in starting.values() for s in own)}
         knowing: dict[tuple[int, float], Players] = {}
         for now, then in pairwise(sorted(moments)):
