@@ -36,14 +36,14 @@ class Turns:
 
     def speakers(self, start: int, end: int) -> Players:
         level = (end - start).bit_length() - 1
-        return self._within[level][start] | self._within[level][end - 2**level]
+        return self._within[level][start] | self._within[level][end - (1 << level)]
 
     def count(self, players: Players, start: int, end: int) -> int:
         present = self.speakers(start, end)
         players, others = present & players, present & ~players
         if others.bit_count() < players.bit_count():
             return end - start - self.count(others, start, end)
-        count: int = 0
+        count = 0
         while players:
             own = self._own[players & -players]
             count += bisect_left(own, end) - bisect_left(own, start)
