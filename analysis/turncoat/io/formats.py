@@ -14,7 +14,8 @@ from turncoat.io.layouts import read_as, read_sheets
 from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Sheet
 from turncoat.io.sheets import delimited, objects, parquet, workbook
-from turncoat.io.side_tables import FILE_NAME, SideTables
+from turncoat.io.side_headers import FILE_NAME
+from turncoat.io.side_tables import SideTables
 
 
 class Format(NamedTuple):

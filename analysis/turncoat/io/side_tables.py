@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from turncoat.corpus.builder import GameBuilder
@@ -13,49 +13,10 @@ from turncoat.io.flat.cells import MISSING, TRUTH_VALUES, parse_round
 from turncoat.io.layouts import read_sheet
 from turncoat.io.options import ReadOptions
 from turncoat.io.sheet import Origin, Place, Sheet, from_objects
+from turncoat.io.side_headers import OF_A_GAME, OF_A_PLAYER, kind_of, meanings_of
 
 Cells = dict[str, str]
 Rows = list[tuple[Place, Cells]]
-
-# The names of the files in a folder that may be such tables.
-FILE_NAME = re.compile(r"(.*[-_ ])?(votes|voting|ballots|players|roster|roles)|games", re.IGNORECASE)
-_TITLE_OF_VOTES = re.compile(r"(.*[-_ ])?(votes?|voting|ballots)", re.IGNORECASE)
-_OTHER_NAMES = {
-    "game": ("gameid",),
-    "round": ("day",),
-    "speaker": ("voter", "player", "playername", "name", "agent"),
-    "target": ("votedfor", "votefor", "votee", "vote"),
-    "choice": ("answer", "vote"),
-    "text": ("reason",),
-}
-_OF_TALK = frozenset({"round", "text", "content", "message", "utterance", "observation", "observations"})
-_OF_A_PLAYER = frozenset({"role", "team", "model", "seat", "human"})
-_OF_A_GAME = frozenset({"winner", "truth", "question", "cluster", "game_type", "simulated"})
-
-
-def _meanings(headers: Sequence[str], mapping: columns.ColumnMap) -> dict[str, str]:
-    meanings = columns.meanings([columns.column_name(header) for header in headers], mapping)
-    for ours, names in _OTHER_NAMES.items():
-        free = {columns.plain(name): name for name in meanings if name not in columns.KNOWN}
-        if ours not in meanings and (name := next((free[name] for name in names if name in free), None)):
-            meanings[ours] = meanings.pop(name)
-    return meanings
-
-
-def kind_of(title: str, headers: Sequence[str], mapping: columns.ColumnMap) -> str | None:
-    """Whether a table with these headers holds ``votes``, ``players`` or ``games``. None if it may hold talk."""
-    meanings = _meanings(headers, mapping)
-    if "speaker" not in meanings:
-        is_facts = "game" in meanings and not _OF_A_GAME.isdisjoint(meanings)
-        return "games" if is_facts and meanings.keys().isdisjoint(("round", "text", "messages")) else None
-    if not meanings.keys().isdisjoint(("target", "choice")) and "kind" not in meanings:
-        is_named = _TITLE_OF_VOTES.fullmatch(title) or columns.plain(meanings["speaker"]) == "voter"
-        is_bare = "text" not in meanings and all(name in columns.KNOWN for name in meanings)
-        return "votes" if is_named or is_bare else None
-    if "kind" in meanings and _TITLE_OF_VOTES.fullmatch(title):
-        return "votes"
-    is_talk = any(columns.plain(name) in _OF_TALK for name in meanings)
-    return "players" if not is_talk and not _OF_A_PLAYER.isdisjoint(meanings) else None
 
 
 @dataclass
@@ -86,12 +47,12 @@ class SideTables:
         """Keep the sheet if it is such a table."""
         if not (kind := kind_of(title, sheet.frame.columns, self._options.columns)):
             return False
-        meanings = _meanings(sheet.frame.columns, self._options.columns)
+        meanings = meanings_of(sheet.frame.columns, self._options.columns)
         if kind != "votes" and not _is_list(sheet, [meanings[key] for key in ("game", "speaker") if key in meanings]):
             return False
         if kind == "votes" and columns.plain(meanings.get("target", "")) == "vote" and _holds_choices(sheet, meanings):
             meanings["choice"] = meanings.pop("target")
-        kept = {"game", "speaker", *_OF_A_PLAYER, *_OF_A_GAME} if kind == "players" else meanings.keys()
+        kept = {"game", "speaker", *OF_A_PLAYER, *OF_A_GAME} if kind == "players" else meanings.keys()
         left_out = [header for name, header in meanings.items() if name not in kept]
         meanings = {name: header for name, header in meanings.items() if name in kept}
         said = [f"{header!r:.40} is {name}" for name, header in meanings.items() if name != header]

@@ -17,7 +17,7 @@ from turncoat.io.logfile import LogFile
 from turncoat.io.sheet import Origin, Sheet, as_text, check_shape, from_rows
 from turncoat.io.sheets.delimited import TITLE_LINES, best_header
 from turncoat.io.sheets.row_names import without_row_numbers
-from turncoat.io.side_tables import kind_of
+from turncoat.io.side_headers import kind_of
 
 _SHEET_ROWS = 2**20
 _MERGED = re.compile(rb"""mergeCell\s[^<>]{0,80}?ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
