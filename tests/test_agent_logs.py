@@ -252,3 +252,37 @@ def test_a_data_set_is_its_file(name, tmp_path):
         sources.append(tmp_path / "saved.parquet")
     for source in sources:
         assert_same_games(tc.load(source, strict=True), expected)
+
+
+def test_signing_off_with_a_call_starts_no_round():
+    messages = [turn("Ann", "Answer: A"), turn("Ann", "Over to Bo.", **CALL), turn("Bo", "Answer: B")]
+    assert tc.load(messages, strict=True).votes.select("round", "choice").rows() == [(1, "A"), (1, "B")]
+
+
+@pytest.mark.parametrize("marks", [{"role": "ipython"}, {"role": "Observation"}, {"role": "user", "tool_call_id": "1"}])
+def test_a_tools_result_under_another_role(marks):
+    corpus = tc.load(iter([turn("Ann", "Hi"), {"name": "peek", "content": "SECRET", **marks}]), strict=True)
+    assert players(corpus) == ["Ann"] and corpus.events["kind"].to_list() == ["other"]
+
+
+@pytest.mark.parametrize("reply", [{"thought": "Hm", "my_role": "SECRET"}, {"thought": "Hm", "a": "SECRET", "b": "x"}])
+def test_a_reply_with_no_plain_message_is_private_and_says_so(reply):
+    corpus = tc.load([turn("Ann", reply), turn("Bo", {"thought": "SECRET", "remark": "I trust Ann."})], strict=True)
+    assert corpus.utterances["text"].to_list() == ["", "I trust Ann."]
+    assert corpus.load_issues.filter(severity="warning")["ref"].to_list() == ["1"]
+
+
+def test_histories_are_one_debate_only_if_they_quote_each_other():
+    apart = {"Pro": history("It is A.", "Still A."), "Con": history("It is B.", "Still B.")}
+    assert tc.load(apart).games["game_id"].to_list() == ["Pro", "Con"]
+    apart["Con"][2]["content"] = "Another agent said: It is A."
+    assert players(tc.load(apart)) == ["Pro", "Con"] and len(tc.load(list(apart.values()))) == 1
+
+
+def test_messages_under_a_name_of_the_users_own():
+    assert players(tc.load({"n": 2, "debate_log": [turn("Ann", "Hi"), turn("Bo", "Ho")]}, strict=True)) == ["Ann", "Bo"]
+
+
+def test_langchain_messages_that_were_saved_as_strings_are_refused_with_the_cure():
+    with pytest.raises(tc.InputError, match="dumpd"):
+        tc.load({"messages": ["content='Hi' additional_kwargs={} name='Ann'"]})

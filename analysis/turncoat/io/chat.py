@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from turncoat.io import nested, replies
-from turncoat.io.columns import SAME_TURN, plain
+from turncoat.io.columns import SAME_TURN
 from turncoat.io.frameworks import dialects
-from turncoat.io.frameworks.message import GAME_IDS, PRIVATE_ROLES, ROLES, SPEAKERS, TEXTS, Message
+from turncoat.io.frameworks.message import GAME_IDS, MODEL_ROLES, PRIVATE_ROLES, ROLES, SPEAKERS, TEXTS, Message
 from turncoat.io.sheet import Origin, Place, Sheet, from_objects
 from turncoat.io.unpacking import SHARED
 
@@ -84,7 +84,7 @@ def _speaker_key(frame: pl.DataFrame) -> str:
 
 
 def _message(place: Place, cells: dict[str, str], speaker_key: str, text_key: str) -> Message:
-    role = plain(cells.pop("role")) if plain(cells.get("role", "")) in ROLES else None
+    role = cells.pop("role").strip().lower() if cells.get("role", "").strip().lower() in ROLES else None
     is_function = speaker_key == "name" and "call_id" in cells
     name = None if is_function else cells.pop(speaker_key, None) or cells.pop("role", None)
     if cells.get("source") in _ORIGINS:
@@ -97,7 +97,8 @@ def _message(place: Place, cells: dict[str, str], speaker_key: str, text_key: st
     thoughts = (replies.thought_in(nested.parsed(cell)) or cell for key in _THOUGHTS if (cell := cells.pop(key, "")))
     thought = replies.joined(*dict.fromkeys([*thoughts, parts.thought]))
     traffic = replies.joined(parts.traffic, *calls)
-    return Message(place, cells, role, name, parts.said, thought, traffic, is_hidden=role in PRIVATE_ROLES)
+    is_hidden = role in PRIVATE_ROLES or (role not in MODEL_ROLES and "tool_call_id" in cells and not traffic)
+    return Message(place, cells, role, name, parts.said, thought, traffic, is_hidden)
 
 
 def _find_task(messages: list[Message], origin: Origin) -> None:
@@ -120,16 +121,16 @@ def _find_task(messages: list[Message], origin: Origin) -> None:
 
 
 def _join_turns(messages: list[Message]) -> None:
-    """Whoever speaks on after calling a tool, or after only thinking, has not had another turn."""
-    last: Message | None = None
-    for message in messages:
-        if message.is_talk and last and last.speaker == message.speaker:
-            if last.traffic or last.awaits_tool:
-                message.cells[SAME_TURN] = "true"
-            elif last.thought and not last.said:
-                last.is_hidden = True
-        if message.is_talk or message.is_task:
-            last = message
+    """Words that lead up to a tool call, or a thought by itself, are no turn of their own."""
+    heard = [message for message in messages if message.is_talk or (message.is_task and not message.traffic)]
+    for before, message, after in zip(heard, heard[1:], [*heard[2:], None], strict=False):
+        if not (before.is_talk and message.is_talk and before.speaker == message.speaker):
+            continue
+        signs_off = message.calls_tool and (after is None or after.speaker != message.speaker)
+        if before.calls_tool or signs_off:
+            message.cells[SAME_TURN] = "true"
+        elif before.thought and not before.said:
+            before.is_hidden = True
 
 
 def _rows(message: Message) -> Iterator[dict[str, Any]]:

@@ -9,14 +9,20 @@ from turncoat.io.frameworks.message import GAME_IDS, LISTS, ROLES, SPEAKERS, TEX
 from turncoat.io.sheet import Place, Sheet, from_objects
 
 _MESSAGES = r"""^\[\s*(\{|[\[(]\s*["'](user|human|system)["'])"""
+_CHAT = r"""^\[\s*\{("(role|name|source|speaker|agent|type)": .*"(content|text)":|"content": .*"(role|source|type)":)"""
 
 
-def list_column(sheet: Sheet) -> str | None:
-    """The column in which each row holds a whole conversation."""
+def list_column(sheet: Sheet, *, maps_text: bool) -> str | None:
+    """The column in which each row holds a whole conversation. Under an unusual name, it must be the only such."""
     if "speaker" in sheet.frame and "text" in sheet.frame:
         return None
     names = filter(None, (find(name, sheet.frame.columns) for name in LISTS))
-    return next((name for name in names if nested.holds(sheet, name, _MESSAGES)), None)
+    if known := next((name for name in names if nested.holds(sheet, name, _MESSAGES)), None):
+        return known
+    if any(key in sheet.frame for key in (*TEXTS, "observation", "observations")) or maps_text:
+        return None
+    others = [name for name in sheet.frame.columns if nested.holds(sheet, name, _CHAT)]
+    return others[0] if len(others) == 1 else None
 
 
 def unnested(sheet: Sheet, column: str, own_id: str | None) -> Sheet:

@@ -19,7 +19,7 @@ def read_sheet(sheet: Sheet, options: ReadOptions) -> Iterator[GameBuilder]:
     given = options.columns
     sheet, implied = dialects.runs(sheet)
     corpus = "chat" if implied else "flat"
-    if column := conversations.list_column(sheet):
+    if column := conversations.list_column(sheet, maps_text="text" in given):
         sheet = conversations.unnested(_with_paths(sheet, given), column, given.get("game"))
         corpus, implied = "chat", {**_absent(sheet, "round"), **implied}
     if textarena.recognises(sheet):

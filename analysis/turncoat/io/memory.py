@@ -28,6 +28,7 @@ def holds_rows(items: list[Any] | tuple[Any, ...]) -> bool:
 
 
 def read_object(source: Any, options: ReadOptions) -> dict[str, pl.DataFrame]:
+    source = list(source) if isinstance(source, Iterator) else source
     is_frame = isinstance(source, pl.DataFrame | pl.LazyFrame) or hasattr(source, "itertuples")
     origin = Origin("the frame" if is_frame else f"the {type(source).__name__}", "game", [])
     collector = Collector()

@@ -14,12 +14,11 @@ _TOOL_PART = re.compile(r"tool|function|call|mcp|executablecode|codeexecution|se
 _MEDIA_PART = re.compile(r"text|refusal|image|audio|video|file|document|data")
 _PROSE_PARTS = ("text", "input_text", "output_text", "refusal")
 
-_PRIVATE = (
-    r"\w{0,30}(?:thought|think|reasoning|scratch_?pad|monologue|private|secret|hidden|internal)\w{0,30}"
-    r"|rationale|analysis|reflection|strategy|plan|notes?|cot"
-)
-_PRIVATE_KEY = re.compile(_PRIVATE)
-_PRIVATE_FIELD = re.compile(rf"""[{{,]\s*["'](?:\w{{1,20}}[ -]){{0,3}}(?:{_PRIVATE})["']\s*:""", re.IGNORECASE)
+_PRIVATE = r"\w{0,30}(?:thought|think|reasoning|scratch_?pad|monologue|private|secret|hidden|internal)\w{0,30}"
+_PRIVATE_KEY = re.compile(rf"{_PRIVATE}|inner\w*|rationale|analysis|reflection|strategy|plan|notes?|cot")
+# An object in the middle of prose may be mere data, so there only the plainest names count.
+_PRIVATE_FIELD = re.compile(rf"""[{{,]\s*["'](?:\w{{1,20}}[ -]){{0,3}}{_PRIVATE}["']\s*:""", re.IGNORECASE)
+_IDENTITY_KEY = re.compile(r"role|identity|team|alignment")
 _SPOKEN_KEY = re.compile(
     r"public(message|statement|speech|response|text)?|message|speech|say|speak|statement|utterance|response|reply"
     r"|text|content|argument"
@@ -64,7 +63,6 @@ def from_parts(content: str | None) -> Reply | None:
     for part, kind in zip(parts, kinds, strict=True):
         if isinstance(part, str):
             said.append(part)
-            is_inline = True
         elif _THOUGHT_PART.search(plain(kind)):
             thought.append(thought_in(part) or f"[{kind}]")
         elif _TOOL_PART.search(plain(kind)):
@@ -103,7 +101,7 @@ def thought_in(part: Any) -> str:
 
 
 def from_fields(text: str) -> Reply | None:
-    """A reply that is, or holds, an object. Beside a field for the message, all fields but the answer are private.
+    """A reply that is, or holds, an object. All its fields but the message and the answer are private.
 
     If an object with a private field is broken, as when the reply was cut off, none of it is taken as said.
 
@@ -158,7 +156,11 @@ def _split(value: Any) -> Reply | None:
     inner = {key: reply for key, item in fields.items() if key not in private and (reply := _split(item))}
     if not (private or spoken or inner):
         return None
-    aloud, thought, answers = [], [], []
+    answers = [key for key in fields if plain(key) in _ANSWER_KEYS and key not in inner]
+    others = [key for key in fields if key not in (*private, "type")]
+    # With no field marked as the message, it can be told only where just one is left.
+    is_left = not (spoken or answers) and len(others) == 1 and not _IDENTITY_KEY.search(plain(others[0]))
+    aloud, thought = [], []
     for key, item in fields.items():
         words = as_text(item) or ""
         if key in private:
@@ -168,8 +170,6 @@ def _split(value: Any) -> Reply | None:
             thought.append(inner[key].thought)
         elif key in spoken:
             aloud.append(words)
-        elif plain(key) in _ANSWER_KEYS and key not in inner:
-            answers.append(f"Answer: {words}")
-        elif key != "type":
-            (thought if spoken else aloud).append(f"{key}: {words}")
-    return Reply(joined(*aloud, *answers), joined(*thought))
+        elif key not in (*answers, "type"):
+            (aloud if is_left else thought).append(words if is_left and " " in words else f"{key}: {words}")
+    return Reply(joined(*aloud, *(f"Answer: {as_text(fields[key])}" for key in answers)), joined(*thought))

@@ -81,6 +81,9 @@ def _with_words(sheet: Sheet) -> Sheet:
             rows.append((index, said or None, kind, False))
         if parts.traffic:
             rows.append((index, parts.traffic, "note", not is_only_traffic))
+        if fields and not said:
+            message = "No field of this reply is plainly its message, so all are private. Give text a path in columns."
+            sheet.origin.issue("warning", message, sheet.places[index])
         if first_private is None and (thought or parts.traffic):
             first_private = sheet.places[index]
     if first_private is not None:
@@ -100,7 +103,7 @@ def _report(sheet: Sheet, given: ColumnMap) -> None:
     frame, own = sheet.frame, []
     heard = ~frame["kind"].str.to_lowercase().is_in(_UNSPOKEN).fill_null(False) if "kind" in frame else True
     for cells in frame:
-        pattern = nested.RECORD if cells.name in _NAME_COLUMNS else f"{nested.RECORD}|{_STRINGS}"
+        pattern = nested.RECORD if cells.name in _NAME_COLUMNS[1:] else f"{nested.RECORD}|{_STRINGS}"
         suspects = cells.str.contains(pattern) & (heard if cells.name == "text" else True)
         index = next((i for i in suspects.arg_true().head(100) if nested.parsed(cells[i]) is not None), None)
         if index is not None and cells.name not in KNOWN:

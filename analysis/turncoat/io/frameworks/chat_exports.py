@@ -22,13 +22,15 @@ def opened(sheet: Sheet) -> tuple[Sheet, ColumnMap] | None:
     names = set(sheet.frame.columns)
     absent: ColumnMap = {name: None for name in ("game", "round") if name not in names}
     if {"type", "date", "text", "from"} <= names and not names.isdisjoint(("from_id", "text_entities", "actor")):
-        return rewritten(sheet, lambda cells: [{"time": cells.get("date")} | _telegram(cells)]), {
+        return rewritten(sheet, lambda cells: [{"time": cells.get("date"), "kind": "speech"} | _telegram(cells)]), {
             **absent,
             "speaker": "from",
         }
     if {"type", "timestamp", "content"} <= names and nested.holds(sheet, "author", r"""["']discriminator["']:"""):
         mapping = {**absent, "speaker": "author", "text": "content"}
-        return rewritten(sheet, lambda cells: [{"time": cells.get("timestamp")} | _discord(cells)]), mapping
+        return rewritten(
+            sheet, lambda cells: [{"time": cells.get("timestamp"), "kind": "speech"} | _discord(cells)]
+        ), mapping
     return None
 
 

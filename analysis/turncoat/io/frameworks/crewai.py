@@ -42,7 +42,7 @@ def from_text_log(log: LogFile) -> Sheet:
 def runs(sheet: Sheet) -> tuple[Sheet, ColumnMap] | None:
     names = set(sheet.frame.columns)
     absent: ColumnMap = {name: None for name in ("game", "round") if name not in names}
-    if {"task", "agent", "status", "output"} <= names:
+    if {"agent", "status", "output"} <= names and ("task" in names or "started" in sheet.frame["status"]):
         return rewritten(sheet, lambda cells: [_entry(cells)]), {**absent, "speaker": "agent", "text": "output"}
     if {"agent", "raw", "description"} <= names:
         return rewritten(sheet, lambda cells: [_task(cells)]), absent

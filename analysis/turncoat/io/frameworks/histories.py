@@ -29,8 +29,8 @@ def by_question(document: dict[str, Any]) -> list[dict[str, Any]] | None:
             # Such as a debate that failed. It is reported with its place.
             rows.append({"question": question, "log_value": value})
     debates = sum("log_value" not in row for row in rows)
-    is_one_debate = any(re.fullmatch(r"\w+", str(key)) and _BY_AGENT.search(str(key)) for key in document)
-    return rows if debates and 2 * debates >= len(rows) and not is_one_debate else None
+    is_by_agent = any(re.fullmatch(r"\w+", str(key)) and _BY_AGENT.search(str(key)) for key in document)
+    return rows if debates and 2 * debates >= len(rows) and not is_by_agent else None
 
 
 def from_pair(value: Any) -> dict[str, Any] | None:
@@ -40,8 +40,18 @@ def from_pair(value: Any) -> dict[str, Any] | None:
     return None
 
 
+def is_one_debate(value: Any) -> bool:
+    """Histories under no telling name may be separate chats. In a debate, one's prompt quotes another's reply."""
+    if not _share_a_prompt(histories := _histories(value)):
+        return False
+    first, *others = histories.values()
+    reply = next((as_text(item.get("content")) for item in first if item["role"] in MODEL_ROLES), None)
+    later = (item for history in others for item in history if item is not _first_prompt(history))
+    return bool(reply) and any(item["role"] == "user" and str(reply) in str(item.get("content")) for item in later)
+
+
 def _histories(value: Any) -> Histories:
-    if isinstance(value, list):
+    if isinstance(value, list) and value and isinstance(value[0], list):
         value = {f"Agent {number}": history for number, history in enumerate(value, start=1)}
     if not isinstance(value, dict):
         return {}

@@ -6,6 +6,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import count
 from typing import Any
 
 from turncoat.io import limits, nested
@@ -25,6 +26,7 @@ else:
 
 # The trace of a run, which repeats its messages many times over.
 _TRACE = ("events", "events_data", "timelines", "attachments", "output", "error_retries")
+_GENERATED = r'"source": "generate"'
 _HEADERS = ("header.json", "_journal/start.json")
 
 
@@ -56,8 +58,9 @@ def runs(sheet: Sheet) -> tuple[Sheet, ColumnMap] | None:
     origin = sheet.origin
     if nested.holds(sheet, "eval", r'"task_id":'):
         sheet = rewritten(sheet, lambda cells: _samples(cells, origin))
-    elif {"epoch", "input", "messages"}.issubset(sheet.frame.columns):
-        sheet = rewritten(sheet, lambda cells: [_sample(cells)])
+    elif {"epoch", "input", "messages"}.issubset(sheet.frame.columns) or nested.holds(sheet, "messages", _GENERATED):
+        numbers = count(1)
+        sheet = rewritten(sheet, lambda cells: [_sample({"id": str(next(numbers))} | cells)])
     else:
         return None
     origin.issue("note", "Of Inspect's samples the messages are read, and not the trace of events.")
@@ -95,7 +98,7 @@ def _sample(sample: dict[str, Any]) -> dict[str, Any]:
     if isinstance(messages := nested.parsed(sample["messages"]), list):
         sample["messages"] = list(_named(messages))
     question = name if task is None or nested.parsed(task) else task
-    return {"game": f"{name}:{sample.get('epoch')}", "sample_id": name, "question": question} | sample
+    return {"game": f"{name}:{sample.get('epoch', 1)}", "sample_id": name, "question": question} | sample
 
 
 def _named(messages: list[Any]) -> Iterator[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from turncoat.io import nested, replies
 from turncoat.io.columns import ColumnMap
+from turncoat.io.faults import LogError
 from turncoat.io.frameworks.message import PRIVATE_ROLES, Message, rewritten
 from turncoat.io.sheet import Sheet, as_text, from_objects
 
@@ -24,6 +25,9 @@ def has_fields(sheet: Sheet) -> bool:
 
 def runs(sheet: Sheet) -> tuple[Sheet, ColumnMap] | None:
     frame = sheet.frame
+    if nested.holds(sheet, "messages", r"""^\["content=.* additional_kwargs="""):
+        reason = "LangChain's messages were saved as strings, which lose who wrote them. Save dumpd(state) instead."
+        raise LogError(sheet.origin.source, reason, sheet.header_place)
     if "messages" not in frame:
         if key := next((key for key in ("values", "channel_values") if nested.holds(sheet, key, _STATE)), None):
             sheet = rewritten(sheet, lambda cells: [_saved_state(cells, key)])
@@ -99,7 +103,7 @@ def amend(messages: list[Message]) -> None:
         if not kind or message.role:
             continue
         message.role, message.is_typed = {"ai": "assistant"}.get(kind[1].lower(), kind[1].lower()), True
-        message.is_hidden = message.role in (*PRIVATE_ROLES, "remove")
+        message.is_hidden = message.role in (*PRIVATE_ROLES, "remove") or "__is_handoff_back" in about
         message.name = message.name or as_text(extra.get("name"))
         thoughts = (replies.thought_in(extra.get(key)) for key in ("reasoning_content", "reasoning"))
         message.thought = message.thought or replies.joined(*thoughts)

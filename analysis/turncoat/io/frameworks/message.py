@@ -11,7 +11,10 @@ LISTS = ("messages", "chat_history", "conversation", "conversations", "history",
 GAME_IDS = ("game", "game_id", "conversation_id", "debate_id", "chat_id", "session_id")
 SPEAKERS = ("speaker", "name", "agent", "agent_name", "agent_id", "player", "author", "sender", "source")
 TEXTS = ("text", "content", "parts")
-PRIVATE_ROLES = ("system", "developer", "tool", "function")
+PRIVATE_ROLES = (
+    *("system", "developer", "tool", "function", "ipython", "observation"),
+    *("tool_call", "tool_result", "tool_response", "function_call", "function_response"),
+)
 MODEL_ROLES = ("assistant", "model", "ai", "gpt")
 ROLES = ("user", "human", *MODEL_ROLES, *PRIVATE_ROLES)
 
@@ -31,6 +34,7 @@ class Message:
     is_task: bool = False
     # A framework gave it a type, so this is the record of a run and not a dialogue with a person.
     is_typed: bool = False
+    # The call is an item of its own, which follows.
     awaits_tool: bool = False
 
     @property
@@ -40,6 +44,10 @@ class Message:
     @property
     def is_talk(self) -> bool:
         return not (self.is_hidden or self.is_task) and bool(self.said or not self.traffic)
+
+    @property
+    def calls_tool(self) -> bool:
+        return bool(self.traffic) or self.awaits_tool
 
     def hide(self, *fields: str) -> None:
         """Make it an event that nobody sees, with these fields in its text."""

@@ -33,6 +33,8 @@ def _is_list(log: LogFile) -> bool:
 
 def from_value(origin: Origin, document: Any, place: int | None = None) -> Sheet:
     """The rows of parsed JSON, or of the like in Python."""
+    if histories.is_one_debate(document):
+        document = [{"agents": document}]
     if isinstance(document, dict):
         document = _unwrapped(document)
     return from_objects(origin, _objects(origin, enumerate(document, start=1)), place)
