@@ -5,13 +5,15 @@ import warnings
 import polars as pl
 
 from turncoat.annotate.checks.detector import detect, detect_bluffs
+from turncoat.annotate.coverage import without_rules
+from turncoat.annotate.stances import mostly_read
 from turncoat.corpus.bundle import Corpus, per_game
 from turncoat.corpus.parts import by_partition
 from turncoat.files import fingerprint
 from turncoat.rules.book import Rules, load_rules
 
 _DETECTOR = (
-    *("annotate/checks/**/*", "annotate/stance/role_claims.py", "annotate/stance/talk.py", "annotate/names.py"),
+    *("annotate/checks/**/*", "annotate/stance/*", "annotate/*names.py"),
     *("annotate/text.py", "corpus/record.py", "rules/*"),
 )
 
@@ -22,9 +24,9 @@ def false_claims(
     """Statements that contradict the rules or the public record, with the rule or event that each contradicts.
 
     Claims attached with :meth:`Corpus.with_claims` are used for the games that they cover, and the offline detector
-    elsewhere. It reads English only, and warns of what it leaves unread. It misses most false claims, and some of
-    what it flags is true: ``docs/false-claims.md`` has its error rates. A wrong guess, an opinion and bad information
-    honestly passed on are no false claims.
+    elsewhere. It reads English only, and warns of what it leaves unread and of games without a rulebook. It misses
+    most false claims, and some of what it flags is true: ``docs/false-claims.md`` has its error rates. A wrong guess,
+    an opinion and bad information honestly passed on are no false claims.
 
     Parameters
     ----------
@@ -62,6 +64,8 @@ def false_claims(
             per_game(corpus, "bluffs", version, by_partition(detect_bluffs)).join(attached, on="claim_id", how="anti")
         )
     rows = corpus.games.select("game_id").join(pl.concat(parts), on="game_id", maintain_order="left_right")
+    if not book and (gap := without_rules(corpus)):
+        warnings.warn(gap, stacklevel=2)
     if unread:
         return rows
     if (skipped := rows.filter(act="unread")).height:
@@ -80,6 +84,4 @@ _detect = by_partition(detect)
 def checked(corpus: Corpus) -> Corpus:
     """The games whose talk was read, but for a tenth at most. Only these belong in a rate of false claims."""
     skipped = false_claims(corpus, unread=True).filter(act="unread").group_by("game_id").len("unread")
-    counts = corpus.select(skipped["game_id"]).utterances.group_by("game_id").len().join(skipped, on="game_id")
-    unread = counts.filter(10 * pl.col("unread") > pl.col("len"))
-    return corpus.select(corpus.games.join(unread, on="game_id", how="anti")["game_id"])
+    return mostly_read(corpus, skipped, "clean")

@@ -1,12 +1,16 @@
 """Finds the players in a sentence: by name, number, initial, nickname or typo."""
 
-from collections import defaultdict
+import re
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
 from turncoat.annotate.text import words
+from turncoat.annotate.word_names import COMMON_WORDS, is_a_name
+from turncoat.games import ROLES, SIDES
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -39,8 +43,6 @@ _NICKNAMES = {
     "stephen": "steve",
     "rebecca": "becky",
 }
-# A player may have one of these for a name. Then it is the name only with a capital, or before what a person does.
-_GRAMMAR = _set("a an i am is it he she we me my you the no so to do will may can who what one not all any and or")
 _AFTER_A_NAME = _set("is 's was has seems looks lied voted and or , . ! ?")
 _COUNTED_BEFORE = _set(
     "quest quests mission missions round rounds day night turn step point option phase game m q r n d "
@@ -51,6 +53,12 @@ _COUNTED_AFTER = _set(
     "votes times rounds quests missions days nights of more % th st nd rd minutes seconds left out person man"
 )
 _LEAST_LIKENESS = 0.75
+_DECORATION = re.compile(r"(?<=\w)#\d{4}$|(?<=\w)@[\w.-]+$|\(.*?\)|\[.*?\]| \| .*")
+# What a seat is called, or what it plays, is nobody's own name.
+_NO_NAMES = _set("player agent user bot ai human model seat guest speaker assistant person participant").union(
+    SIDES, *(roles for sides in ROLES.values() for roles in sides.values())
+)
+_ENDINGS = ("s", "d", "ed", "r", "er", "y", "ly", "ing", "ful", "n", "en")
 
 
 class Found(NamedTuple):
@@ -76,8 +84,8 @@ class Roster:
         self._ordinary = ordinary
         spelled = {player: tuple(word.lower() for word in words(player)) for player in players}
         aliases: defaultdict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
-        for player, parts in spelled.items():
-            for alias, how in _aliases(parts):
+        for player, bare in undecorated(spelled).items():
+            for alias, how in (*_aliases(tuple(word.lower() for word in words(bare))), *_in_brackets(player, bare)):
                 aliases[alias].setdefault(player, how)
         meanings = {alias: next(iter(meant.items())) for alias, meant in aliases.items() if len(meant) == 1}
         meanings |= {parts: (player, "name") for player, parts in spelled.items() if parts}
@@ -104,11 +112,16 @@ class Roster:
                     if meant and (end > at + 1 or _is_meant(sentence, lowered, at, meant[1])):
                         found.append(Found(at, end, *meant))
                         break
-            elif word not in self._ordinary and len(word) > 2 and (slip := self.nearest(word)):
+            elif word not in self._ordinary and len(word) > 2 and (slip := self._slip(word)):
                 found.append(Found(at, at + 1, slip, "slip"))
             else:
                 self._no_names.add(word)
         return found
+
+    def _slip(self, word: str) -> str | None:
+        """A form of a common word, as "hoped", is no slip for the name Hope."""
+        stems = {word.removesuffix(ending) for ending in _ENDINGS} & COMMON_WORDS
+        return self.nearest(word) if stems.isdisjoint(self._single) else None
 
     def nearest(self, word: str) -> str | None:
         """The one player whose name this word shortens or misspells."""
@@ -118,17 +131,36 @@ class Roster:
         return None
 
 
+def undecorated(players: Iterable[str]) -> dict[str, str]:
+    """Each name without its tags, unless only they tell it from another.
+
+    >>> [*undecorated(["ann#1234", "[mod] Bo (away)", "Cy (1)", "Cy (2)"]).values()]
+    ['ann', 'Bo', 'Cy (1)', 'Cy (2)']
+    """
+    bare = {player: _DECORATION.sub("", player).strip("@*_ ") for player in players}
+    uses = Counter(name.lower() for name in bare.values())
+    return {player: name if words(name) and uses[name.lower()] == 1 else player for player, name in bare.items()}
+
+
+def _in_brackets(player: str, bare: str) -> list[tuple[tuple[str, ...], str]]:
+    """The own name of a numbered seat, as in "Player 1 (Ann)"."""
+    own = re.search(r"\(([A-Z][a-z]+)\)", player)
+    return [((own[1].lower(),), "name")] if own and bare[-1].isdigit() and own[1].lower() not in _NO_NAMES else []
+
+
 def _aliases(parts: tuple[str, ...]) -> list[tuple[tuple[str, ...], str]]:
     if not parts:
         return []
     if len(parts) > 1 and (parts[-1].isdigit() or len(parts[-1]) == 1):
         label, stem = parts[-1], parts[0]
         prefixes = (stem, f"{stem}s", stem[0], "player", "players")
-        return [((label,), "number" if label.isdigit() else "initial"), *(((p, label), "name") for p in prefixes)]
+        own = [((stem,), "name")] if len(stem) > 1 and stem.isalpha() and stem not in _NO_NAMES else []
+        return [((label,), "number" if label.isdigit() else "initial"), *(((p, label), "name") for p in prefixes), *own]
     if parts[0].isdigit():
         return [(("player", *parts), "name"), (("p", *parts), "name")]
     aliases: list[tuple[tuple[str, ...], str]] = [((part,), "name") for part in parts if len(part) > 2]
-    aliases += [(("".join(parts),), "name"), ((parts[0][0],), "initial")]
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", "".join(parts)))
+    aliases += [(parts, "name"), (("".join(parts),), "name"), ((unaccented,), "name"), ((parts[0][0],), "initial")]
     return aliases + [((nickname,), "nickname") for nickname in _NICKNAMES.get(parts[0], "").split()]
 
 
@@ -144,9 +176,7 @@ def _is_meant(sentence: Sequence[str], lowered: list[str], at: int, how: str) ->
         if how == "initial" and (before in _COUNTED_BEFORE or after.isdigit() or word == "i"):
             return False
         return sentence[at].isupper() and (word not in "ai" or after in _AFTER_A_NAME or "/" in (before, after))
-    if word in _GRAMMAR:
-        return after in _AFTER_A_NAME if at == 0 or not sentence[at][0].isupper() else True
-    return True
+    return is_a_name(sentence, at)
 
 
 @lru_cache(maxsize=100_000)

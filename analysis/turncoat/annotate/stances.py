@@ -11,7 +11,7 @@ from turncoat.corpus.parts import by_partition, worked_out_once
 from turncoat.files import fingerprint
 
 _UTTERANCE = ["game_id", "seq"]
-READER = ("annotate/stance/*", "annotate/names.py", "annotate/text.py")
+READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py")
 
 
 def stances(corpus: Corpus, *, unread: bool = False) -> pl.DataFrame:
@@ -92,14 +92,24 @@ def in_scope(corpus: Corpus) -> Corpus:
 
 def readable(corpus: Corpus) -> Corpus:
     """The games whose talk was read, but for a tenth at most. In the others, silence would pass for neutrality."""
-    return corpus.filter(~pl.col("game_id").is_in(_mostly_unread(corpus)["game_id"].implode()))
+    return mostly_read(corpus, _unread_counts(corpus), "neutral")
+
+
+def mostly_read(corpus: Corpus, skipped: pl.DataFrame, mistaken_for: str) -> Corpus:
+    """Without the games in which over a tenth is unread. ``skipped`` counts the ``unread`` by game."""
+    if skipped.is_empty():
+        return corpus
+    counts = corpus.select(skipped["game_id"]).utterances.group_by("game_id").len().join(skipped, on="game_id")
+    left_out = counts.filter(10 * pl.col("unread") > pl.col("len"))["game_id"]
+    warnings.warn(
+        f"{skipped['unread'].sum():,} utterance(s) in {skipped.height:,} game(s) are unread, not {mistaken_for}. This "
+        f"result leaves them out, and all the talk of {len(left_out):,} game(s) in which they are over a tenth.",
+        stacklevel=3,
+    )
+    return corpus.filter(~pl.col("game_id").is_in(left_out.implode()))
 
 
 @by_partition
 @worked_out_once
-def _mostly_unread(corpus: Corpus) -> pl.DataFrame:
-    skipped = _with_unread(in_scope(corpus)).filter(relation="unread").group_by("game_id").len("unread")
-    if skipped.is_empty():
-        return skipped.select("game_id")
-    counts = corpus.utterances.group_by("game_id").len().join(skipped, on="game_id")
-    return counts.filter(10 * pl.col("unread") > pl.col("len")).select("game_id")
+def _unread_counts(corpus: Corpus) -> pl.DataFrame:
+    return _with_unread(in_scope(corpus)).filter(relation="unread").group_by("game_id").len("unread")

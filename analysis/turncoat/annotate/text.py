@@ -1,5 +1,6 @@
 """Sentences and words of chat, which is rarely punctuated with care."""
 
+import html
 import re
 import unicodedata
 
@@ -7,6 +8,11 @@ import unicodedata
 _SENTENCE = re.compile(r"\S(?:[^.!?\n]++|[.!?](?![\s.!?*\"”’')]|$))*+[.!?]*[*\"”’')]*")
 _WORD = re.compile(r"[^\W\d_]+(?:'(?!s\b|S\b)[^\W\d_]+)*|'[sS]\b|\d+|[?!.,:;/+&()%=\"—]|(?<!\S)-(?!\S)")
 _PLAIN = {"’": "'", "‘": "'", "ʼ": "'", "“": '"', "”": '"', "–": "—", "\u00a0": " "}
+_UNSEEN = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+
+
+class Handle(str):
+    """A word that was written after an "@"."""
 
 
 def plain(text: str) -> str:
@@ -36,6 +42,14 @@ def words(text: str) -> list[str]:
     >>> words("**P3's** vote isn't ok")
     ['P', '3', "'s", 'vote', "isn't", 'ok']
     """
+    if "&" in text and ";" in text:
+        text = html.unescape(text)
+    if "\\u" in text:
+        text = re.sub(r"\\u([0-9a-cA-C][0-9a-fA-F]{3})", lambda escape: chr(int(escape[1], 16)), text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", plain(text))
+        text = _UNSEEN.sub("", unicodedata.normalize("NFC", plain(text)))
+        # Full-width and ornamental letters.
+        text = re.sub("[０-ｚ\U0001d400-\U0001d7ff]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
+    if "@" in text:
+        return [Handle(word[0]) if text.endswith("@", 0, word.start()) else word[0] for word in _WORD.finditer(text)]
     return _WORD.findall(text)

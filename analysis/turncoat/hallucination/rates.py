@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from turncoat import schema, stats
+from turncoat.annotate.coverage import claim_gaps
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.summaries import INTERVAL_COLUMNS, IS_PLAY, analysable, verdict, with_game
@@ -70,7 +71,7 @@ def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, ba
         A row for each ``measure`` that the logs can show, and each ``by`` and ``group``: its ``meaning``,
         ``estimate`` (``count`` over ``n``), whether it ``is_share`` or a mean, and ``source``. With a baseline, also
         ``baseline`` and ``difference`` with their bounds, ``n_baseline``, ``p_value``, Holm's ``p_adjusted`` over
-        the table, and the ``verdict`` by that.
+        the table, and the ``verdict`` by that. ``not_checked`` is as in :func:`claim_rates`.
     """
     games = analysable(corpus)
     by = _listed(by, (*_OF_THE_SPEAKER, "kind", "deliberate"), games)
@@ -78,8 +79,9 @@ def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, ba
         _grouped(spread_of(games, checked_against(corpus, table), standing="standing" in by), games, by)
         for table in ([claims] if baseline is None else [claims, baseline])
     )
+    gaps = claim_gaps(games) if claims is None else ""
     if spread.is_empty():
-        raise NotAnswerable("No false claim is known in these games.")
+        raise NotAnswerable(f"No false claim is known in these games. {gaps}".strip())
     rows = []
     for name, (count, n, meaning, is_share) in _MEASURES.items():
         pooled = pooled_share if is_share else pooled_mean
@@ -98,7 +100,7 @@ def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, ba
     if others:
         table = table.with_columns(p_adjusted=pl.Series(stats.holm(table["p_value"].to_list()), dtype=schema.NUMBER))
         table = table.with_columns(verdict=verdict(pl.col("p_adjusted")))
-    return table.with_columns(sources(spread), simulated=pl.lit(spread["simulated"].any()))
+    return table.with_columns(sources(spread), _not_checked(gaps), simulated=pl.lit(spread["simulated"].any()))
 
 
 def claim_rates(corpus: Corpus, *, by: Groupings = None) -> pl.DataFrame:
@@ -117,6 +119,7 @@ def claim_rates(corpus: Corpus, *, by: Groupings = None) -> pl.DataFrame:
     -------
     polars.DataFrame
         A row for each ``by`` and ``group``: ``estimate``, from ``count`` utterances that start a claim among ``n``.
+        ``not_checked`` says which talk was unread or had no rulebook, and is null if none.
     """
     games = analysable(corpus)
     by = _listed(by, (*_OF_THE_SPEAKER, "kind"), games)
@@ -126,7 +129,12 @@ def claim_rates(corpus: Corpus, *, by: Groupings = None) -> pl.DataFrame:
     rows = [group | pooled_share(part, pl.col("count"), pl.col("n")) for group, part in _groups(counts, by)]
     table = pl.DataFrame(rows, dict.fromkeys(_GROUP, schema.TEXT) | INTERVAL_COLUMNS | _SIZES)
     per_hundred = pl.col(*INTERVAL_COLUMNS) * 100
-    return table.with_columns(per_hundred, sources(counts), simulated=pl.lit(counts["simulated"].any()))
+    gaps = _not_checked(claim_gaps(games))
+    return table.with_columns(per_hundred, sources(counts), gaps, simulated=pl.lit(counts["simulated"].any()))
+
+
+def _not_checked(gaps: str) -> pl.Expr:
+    return pl.lit(gaps or None, schema.TEXT).alias("not_checked")
 
 
 @by_partition

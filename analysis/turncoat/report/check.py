@@ -1,10 +1,14 @@
 """What was read from some logs, and what was skipped."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
+from turncoat.errors import NotAnswerable
 from turncoat.io.faults import place_of
+from turncoat.report.entry import Entry
 
 _SEVERITIES = ("error", "warning", "note")
 
@@ -38,3 +42,14 @@ def grouped_issues(corpus: Corpus) -> list[dict[str, Any]]:
         {"severity": _SEVERITIES[rank], "message": message, "times": len(places), "places": places}
         for (rank, message), places in sorted(groups.items(), key=lambda group: group[0][0])
     ]
+
+
+@contextmanager
+def noting(entry: Entry, gaps: str) -> Iterator[None]:
+    """Says what a figure's check left out, beside the figure or beside the reason why there is none."""
+    if gaps:
+        entry.finding(gaps)
+    try:
+        yield
+    except NotAnswerable as reason:
+        raise NotAnswerable(f"{reason} {gaps}".strip()) from reason

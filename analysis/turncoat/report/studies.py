@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from turncoat.annotate.coverage import claim_gaps, stance_gaps
 from turncoat.corpus.bundle import Corpus
 from turncoat.debates.flips import answer_flips
 from turncoat.errors import NotAnswerable
@@ -51,6 +52,11 @@ def applicable_studies(corpus: Corpus) -> dict[str, str | None]:
             except NotAnswerable as reason:
                 reasons[name] = str(reason)
     return reasons
+
+
+def not_checked(corpus: Corpus) -> list[str]:
+    """What the studies of talk leave out, though they apply."""
+    return [gaps for gaps in (stance_gaps(corpus), claim_gaps(corpus)) if gaps]
 
 
 def _obstacle(table: pl.DataFrame) -> str | None:

@@ -7,18 +7,18 @@ from string import ascii_lowercase
 
 import polars as pl
 
-from turncoat.annotate.names import Roster
+from turncoat.annotate.names import Roster, undecorated
 from turncoat.annotate.stance.model import shipped_model
 from turncoat.annotate.stances import stances
 from turncoat.annotate.text import sentences, words
+from turncoat.annotate.word_names import COMMON_WORDS, GRAMMAR, is_a_name_in
 from turncoat.corpus.bundle import Corpus, per_game, with_past
 from turncoat.files import fingerprint
 from turncoat.roles.decks import places
 
 STAND_IN = "Qxz"
 _ROW = ["game_id", "seq"]
-_READER = ("annotate/stance/*", "annotate/names.py", "annotate/text.py", "roles/anonymous.py")
-_ALSO_WORDS = frozenset({"will", "may", "can", "you", "one", "who", "what", "not", "all", "any", "and", "the"})
+_READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py", "roles/anonymous.py")
 
 
 def stand_in(place: int) -> str:
@@ -33,21 +33,26 @@ def renamer(players: tuple[str, ...]) -> Callable[[str], str]:
     "Qxzaa, I will trust Qxzab's word, not player-12"
     """
     longest_first = sorted(range(len(players)), key=lambda place: -len(players[place]))
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(_spellings(players[place]) for place in longest_first)})(?!\w)")
+    bare = undecorated(players)
+    spellings = (_spellings(players[place], bare[players[place]]) for place in longest_first)
+    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(spellings)})(?!\w)")
 
     def replace(match: re.Match[str]) -> str:
         group = match.lastindex or 1
+        if match[group].lower() in COMMON_WORDS and not is_a_name_in(match.string, *match.span()):
+            return match[0]
         return stand_in(longest_first[group - 1]) + "'s" * (match.end() > match.end(group))
 
     return lambda text: pattern.sub(replace, text)
 
 
 def _like_a_word(name: str) -> bool:
-    return (len(name) < 3 and name.isalpha()) or name.lower() in _ALSO_WORDS
+    return (len(name) < 3 and name.isalpha()) or name.lower() in GRAMMAR
 
 
-def _spellings(name: str) -> str:
-    return f"({re.escape(name)})" if _like_a_word(name) else f"(?i:({re.escape(name)}))s?"
+def _spellings(name: str, bare: str) -> str:
+    either = f"({re.escape(name)}|{re.escape(bare)})"
+    return either if _like_a_word(bare) else f"(?i:{either})" + "s?" * (bare.lower() not in COMMON_WORDS)
 
 
 def anonymous_texts(corpus: Corpus, utterances: pl.DataFrame) -> pl.Series:

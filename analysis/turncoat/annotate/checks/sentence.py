@@ -18,11 +18,13 @@ from functools import cache, cached_property, lru_cache
 
 from turncoat.annotate.names import Roster
 from turncoat.annotate.text import words
+from turncoat.annotate.word_names import COMMON_WORDS
 from turncoat.rules.setting import TYPE_OF
 
 _NEGATION = "not|never|no|nobody|neither|nor|without|nothing"
 _ROLE = "|".join([*TYPE_OF, "merlin|percival|morgana|mordred|oberon|assassin|doctor|detective|sheriff|seer|cop"])
-_LIST = r"@\d+(?:(?: , @\d+)*(?: ,)? (?:and|or|nor|/|&|\+) @\d+)*"
+# "They attacked Ann and Bo was executed" holds no list.
+_LIST = r"@\d+(?:(?: , @\d+)*(?: ,)? (?:and(?! @\d+ (?:was|is|has) )|or|nor|/|&|\+) @\d+)*"
 _GROUPS = {"PS": _LIST, "R": _ROLE, "N": r"\d{1,3}"}
 _CLASSES = {
     "S": "'s",
@@ -125,14 +127,15 @@ class Cast:
         self.player = {token: player for player, token in self.token.items()}
         self._roster = Roster(players, _EveryWord())
         # Where each name is one unmistakable word, a look-up finds them all, and much faster.
-        is_simple = all(name.isalpha() and self._roster.find(["x", name.lower(), "x"]) for name in players)
+        is_simple = all(name.isalpha() and name.isascii() and len(name) > 1 for name in players)
+        self._also_words = COMMON_WORDS.intersection(map(str.lower, players))
         self._by_word = {name.lower(): token for name, token in self.token.items()} if is_simple else None
         self.plain_answer = cache(lambda answer: self.plain(answer).strip())
 
     def plain(self, text: str) -> str:
         text = _LINKED.sub("/", text) if "–" in text else text
-        if self._by_word is not None and "/" not in text:
-            lowered = words(text.lower())
+        lowered = words(text.lower())
+        if self._by_word is not None and "/" not in text and self._also_words.isdisjoint(lowered):
             parts = list(map(self._by_word.get, lowered, map(_spelled, lowered)))
         else:
             found = words(text)

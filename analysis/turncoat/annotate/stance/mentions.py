@@ -91,6 +91,10 @@ class _Utterance:
         if not found:
             self._plain_words(sentence)
             return
+        # Whoever is named before "let's" is spoken to, though chat leaves out the comma.
+        if found[0].start == 0 and sentence[found[0].end : found[0].end + 1] in (["let"], ["lets"], ["please"]):
+            sentence = [*sentence[: found[0].end], ",", *sentence[found[0].end :]]
+            found = [found[0], *(name._replace(start=name.start + 1, end=name.end + 1) for name in found[1:])]
         stream, done, opened = self._stream, 0, False
         lists = _lists(sentence, found)
         vocatives = [

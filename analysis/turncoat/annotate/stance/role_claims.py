@@ -8,7 +8,9 @@ import polars as pl
 from turncoat.annotate.text import plain, sentence_spans
 from turncoat.games import ROLES, plain_role
 
-_KNOWN = frozenset(role for sides in ROLES.values() for roles in sides.values() for role in roles) | {"cop", "medic"}
+_KNOWN = frozenset(role for sides in ROLES.values() for roles in sides.values() for role in roles).union(
+    ("cop", "medic", "bodyguard", "witch", "hunter", "medium", "vigilante", "cupid")
+)
 # These name a side or a state more often than a role.
 _NO_CLAIM = frozenset({"good", "evil", "drunk", "loyalservant"})
 _ADJECTIVES = (
@@ -30,6 +32,7 @@ _UNMEANT = re.compile(
     r"assum\w+|pretend\w*|bluff\w*|means?|accus\w+|doubts?|suggest\w*|shows?|showed|prove|why|how|not)"
     r"\b(?: \w+){0,2} ?$"
 )
+_WITHDRAWN = re.compile(r"\bi(?:'m| am| have|'ll| will)? (?:now )?(?:retract|withdr[ae]w|tak(?:e|ing) back|drop)\w* $")
 
 
 class RoleClaims:
@@ -64,6 +67,8 @@ class RoleClaims:
                 if not match or sentence.startswith("'s", match.end(1)):
                     continue
                 before = re.sub(r"\bi (?:said|believe|think)\b", "", sentence[: match.start()])
+                if _WITHDRAWN.search(before):
+                    continue
                 if match[0].startswith("my") or not _UNMEANT.search(before):
                     found.append((plain_role(match[1]), text[start:end], sure))
                     break

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from turncoat.annotate.stance.mentions import Said
+from turncoat.annotate.stance.model import shipped_model
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.summaries import public_rows
 
@@ -47,11 +48,14 @@ _OTHERS = {
     "Vietnamese": "tôi không là và của bạn có người này nghĩ",
     "Tagalog": "ang ng mga ako siya ikaw yung kasi",
 }
+_OTHER_LETTER = r"[\p{L}--\p{Latin}--\p{Common}]"
 _FOREIGN = sorted({word for listed in _OTHERS.values() for word in listed.split()})
 # English talk has far more than one word in twenty from the first two lists.
 _LEAST_ENGLISH, _ENOUGH_WORDS = 0.04, 25
 # So many foreign words in a line, or in a game so far, are no accident.
 _IN_A_LINE, _IN_A_GAME = 2, 3
+# For languages that are not listed: of so many words in a line, or in a game so far, English has more that are known.
+_WORDS_OF_A_LINE, _WORDS_OF_A_GAME, _LEAST_KNOWN = 4, 8, 1 / 3
 
 
 def talk_of(corpus: Corpus) -> pl.DataFrame:
@@ -95,14 +99,44 @@ def _in_english(talk: pl.DataFrame, players: pl.DataFrame) -> pl.Series:
         # Dan and Ella are players before they are Indonesian and Spanish.
         .with_columns(foreign=pl.col("listed").list.set_difference("names").list.len().fill_null(0))
     )
-    other_script = 2 * text.str.count_matches(r"\p{Latin}") < text.str.count_matches(r"\p{L}")
+    counts = counts.hstack(_vocabulary(counts, players))
+    other, tried, known = map(pl.col, ("other", "tried", "known"))
+    # In "Alice和Charlie是狼人" most letters are Latin, and none of the sense is.
+    other_script = (other > text.str.count_matches(r"\p{Latin}")) | (other > 1 + 2 * common)
+    strange_game = (_so_far(tried) >= _WORDS_OF_A_GAME) & (_so_far(known + english) < _LEAST_KNOWN * _so_far(tried))
+    strange = (english == 0) & (known < _LEAST_KNOWN * tried) & ((tried >= _WORDS_OF_A_LINE) | strange_game)
     # A short line cannot be told from English by itself, so it goes with the talk of its game up to then.
     hardly_english = (_so_far(words) >= _ENOUGH_WORDS) & (_so_far(common) < _LEAST_ENGLISH * _so_far(words))
     unlisted = (common < _LEAST_ENGLISH * words) & (hardly_english | (words >= _ENOUGH_WORDS))
     leans_foreign = _so_far(foreign) > _so_far(english)
     by_line = (foreign > english) & ((foreign >= _IN_A_LINE) | leans_foreign & (_so_far(common) == 0))
     by_game = (foreign >= english) & leans_foreign & (_so_far(foreign) >= _IN_A_GAME)
-    return counts.select(~(other_script | unlisted | by_line | by_game)).to_series()
+    return counts.select(~(other_script | strange | unlisted | by_line | by_game)).to_series()
+
+
+def _vocabulary(lines: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
+    """Names aside, each line's letters in ``other`` scripts, its Latin words (``tried``) and those ``known``."""
+
+    def split(text: pl.Expr) -> pl.Expr:
+        bare = text.str.to_lowercase().str.replace_all(r"\\[a-z]+|https?://\S+", "")
+        return bare.str.extract_all(rf"\p{{Latin}}{{3,}}|{_OTHER_LETTER}+").alias("word")
+
+    word, rows = pl.col("word"), lines.with_row_index()
+    is_other = word.str.contains(_OTHER_LETTER)
+    names = players.select("game_id", split(pl.col("player"))).explode("word")
+    counts = (
+        rows.filter((pl.col("english") == 0) | pl.col("text").str.contains(_OTHER_LETTER))
+        .select("index", "game_id", split(pl.col("text")))
+        .explode("word")
+        .drop_nulls("word")
+        .join(names, on=["game_id", "word"], how="anti")
+        .with_columns(
+            other=word.str.len_chars() * is_other, tried=~is_other, known=word.is_in(sorted(shipped_model().ordinary))
+        )
+        .group_by("index")
+        .agg(pl.col("other", "tried", "known").sum())
+    )
+    return rows.select("index").join(counts, on="index", how="left", maintain_order="left").drop("index").fill_null(0)
 
 
 def _count(choices: str) -> pl.Expr:

@@ -1,0 +1,68 @@
+"""What the readers of talk left out, in words. A check that did not run must not pass for one that found nothing."""
+
+import polars as pl
+
+from turncoat.annotate.stance.talk import talk_of
+from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.parts import by_partition, worked_out_once
+from turncoat.rules.choose import GAME_TYPES
+
+_UTTERANCE = ["game_id", "seq"]
+
+
+def stance_gaps(corpus: Corpus) -> str:
+    """Which talk gave no stances because it was not read. Empty if all was."""
+    attached = corpus.stances
+    debates = _with_talk(corpus).filter(game_type="debate").join(attached, on="game_id", how="anti")
+    foreign = _not_english(corpus).join(attached, on=_UTTERANCE, how="anti").join(debates, on="game_id", how="anti")
+    gaps = _unread(corpus, foreign, attached.filter(relation="unread"), "stances", "llm_stances")
+    if debates.height:
+        gaps.append(
+            f"The talk of {debates.height:,} debate(s) was not read for stances: the offline reader is for games of "
+            "hidden roles."
+        )
+    return " ".join(gaps)
+
+
+def claim_gaps(corpus: Corpus) -> str:
+    """Which talk was not checked for false claims, or not against rules. Empty if all was."""
+    foreign = _not_english(corpus).join(corpus.claims, on="game_id", how="anti")
+    gaps = _unread(corpus, foreign, corpus.claims.filter(act="unread"), "false claims", "llm_claims")
+    return " ".join([*gaps, without_rules(corpus)]).strip()
+
+
+def without_rules(corpus: Corpus) -> str:
+    """Which games the offline detector has no rules for. A debate has none to break."""
+    has_rules = pl.col("game_type").is_in([*GAME_TYPES, "debate"]).fill_null(False)
+    games = _with_talk(corpus).filter(~has_rules).join(corpus.claims, on="game_id", how="anti")
+    if games.is_empty():
+        return ""
+    types = ", ".join(games["game_type"].fill_null("not given").unique().sort().head(5))
+    return (
+        f"{games.height:,} game(s) have no rulebook (game_type: {types}), so their talk was not checked against any "
+        f"rules. Set game_type to one of {', '.join(GAME_TYPES)}, or give false_claims your own rules."
+    )
+
+
+def _with_talk(corpus: Corpus) -> pl.DataFrame:
+    talking = corpus.utterances["game_id"].unique().implode()
+    return corpus.games.select("game_id", "game_type").filter(pl.col("game_id").is_in(talking))
+
+
+@by_partition
+@worked_out_once
+def _not_english(corpus: Corpus) -> pl.DataFrame:
+    return talk_of(corpus).filter(~pl.col("readable")).select(_UTTERANCE)
+
+
+def _unread(corpus: Corpus, foreign: pl.DataFrame, marked: pl.DataFrame, sought: str, cure: str) -> list[str]:
+    reasons = (
+        (foreign, f"the offline readers know only English. A model can read it: see {cure}"),
+        (marked, f"the attached {sought} mark it as unread"),
+    )
+    return [
+        f"Talk in {rows['game_id'].n_unique():,} game(s) was not read, and so not checked for {sought} "
+        f"({rows.height:,} of {corpus.utterances.height:,} utterances): {why}."
+        for rows, why in reasons
+        if rows.height
+    ]
