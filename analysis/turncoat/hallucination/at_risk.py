@@ -36,7 +36,7 @@ class Turns:
 
     def speakers(self, start: int, end: int) -> Players:
         level = (end - start).bit_length() - 1
-        return self._within[level][start] | self._within[level][end - 2**level]
+        return self._within[level][start] | self._within[level][end - (1 << level)]
 
     def count(self, players: Players, start: int, end: int) -> int:
         present = self.speakers(start, end)
@@ -73,7 +73,7 @@ class Course:
                 self._asserted.setdefault(audience.bit(speaker), seq)
             for span in audience.spans(seq):
                 starting[span.start].append(span._replace(players=span.players & ~audience.bit(speaker)))
-        leaving = {seq + 1: player for player, seq in self._asserted.items()}
+        leaving: dict[float, Players] = {seq + 1: player for player, seq in self._asserted.items()}
         moments = {origin + 1, math.inf, *leaving, *starting, *(s.end for own in starting.values() for s in own)}
         knowing: dict[tuple[int, float], Players] = {}
         for now, then in pairwise(sorted(moments)):
