@@ -80,3 +80,11 @@ PIECES = [
 def test_any_reply_gives_a_number_or_none(text):
     found = read("7", text)
     assert found is None or like("7", str(Fraction(found))) == found
+
+
+def test_the_sample_has_no_wrong_answer_and_few_unparsed():
+    lines = (HERE / "answer_sample.txt").read_text(encoding="utf-8").splitlines()
+    rows = [line.split(" | ", 2) for line in lines if line and not line.startswith("#")]
+    found = [(answer, read(truth, text.replace("⏎", "\n")) or "-") for truth, answer, text in rows]
+    assert [(answer, given) for answer, given in found if given not in (answer, "-")] == []
+    assert len(found) == 100 and sum(answer == given for answer, given in found) >= 86

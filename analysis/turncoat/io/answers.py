@@ -31,9 +31,10 @@ def normalised(answer: str) -> str:
     if (number := NUMBER.fullmatch(text)) and not number["words"] and (value := value_of(number)) is not None:
         return (str(value) if number["above"] else written(value)) + "%" * bool(number["percent"])
     if re.search(r"[\\^=]|\d ?[,+] ?-?\d|^[(\[].*,.*[)\]]$", text):
-        text = re.sub(
-            r"(?<![a-zA-Z\d]) | (?![a-zA-Z\d])|(?<=\d) (?=[a-z]\b)", "", re.sub(r"(?<=\d), (?=\d)", ",\t", text)
-        )
+        # Outside brackets, the list "1, 200" must not become the number.
+        if not text.startswith(("(", "[")):
+            text = re.sub(r"(?<=\d), (?=\d)", ",\t", text)
+        text = re.sub(r"(?<![a-zA-Z\d]) | (?![a-zA-Z\d])|(?<=\d) (?=[a-z]\b)", "", text)
     return text.replace("\t", " ").casefold() or answer.strip()
 
 
@@ -70,6 +71,9 @@ def _beside(truth: str, right: _Amount, given: _Amount, text: str) -> str | None
             value /= 100
         elif right.unit == "%" and not given.unit and 0 < abs(value) < 1:
             value *= 100
+        # A question may ask how many dozens or millions.
+        elif (count := _amount(re.split(r" (?:dozen|thousand|[mb]illion)\b", text)[0])) and count.value == right.value:
+            value = count.value
         # "1.200" is 1.2 in English and 1200 in German.
         elif re.match(r"\D{0,4}[1-9]\d{0,2}\.\d{3}(?!\d)", text) and abs(right.value) >= 1000:
             value *= 1000 if text.rstrip().endswith("0") or 1000 * value == right.value else 1

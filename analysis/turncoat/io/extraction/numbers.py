@@ -27,12 +27,12 @@ _LEFT_SIDE = re.compile(
 _LABEL = re.compile(r"(?i)\b(?:agents?|players?|rounds?|steps?|questions?|options?|solutions?|part|model|case) ?#?$")
 _STARTS = re.compile(r"(?<![\w.)^/\\{])(?:[-+](?<![\d)] .))?[€£¥₹]?\.?\d")
 _ROUGHLY = r"(?: ?(?:about|approximately|roughly|exactly|only|just|still|indeed|actually|therefore|a total of|us|:))*"
-_IS = re.compile(rf"(?i)(?:\b(?:is|are|be|it's|that's|remains)){_ROUGHLY}\s*$")
+_IS = re.compile(rf"(?i)(?:\b(?:is|are|be|it's|that's|remains|a total of)){_ROUGHLY}\s*$")
 _GIVES = re.compile(
     r"(?i)(?:[=≈]|\b(?:equals?|equal to|gives?|giving|(?:I|we|you|to)(?:'ll| will| now| still| also| then"
     r"| \w+ly)? g[eo]t|yields?|yielding|makes|leaves|leaving|obtain|totals"
     r"|(?:results?|resulting) in|(?:comes?|simplifies|evaluates|adds up|sums)(?: out)? to|arrive at|(?:result"
-    rf"|total|answer)(?: of|:))){_ROUGHLY}\s*$"
+    rf"|total|answer)(?: of|:)|total(?: [a-z]+){{1,3}}:)){_ROUGHLY}\s*$"
 )
 _CONCLUDES = re.compile(
     r"(?i)(?:^\W*|, )(?:so|therefore|thus|hence|finally|in total|altogether|in conclusion|overall)\b"
@@ -41,7 +41,10 @@ _SETTING = re.compile(r"(?i)\b(?:in|for|after|per|over|during|on|at|across|among
 _NO_RESULT = re.compile(
     r"(?i)^\W*(?:first|next|step|let|note|given)\b|\b(?:check\w*|verif\w+|between|either|maybe|perhaps|might|could be"
     r"|at (?:least|most)|(?:more|less|greater|fewer) than -?\d|wrong|incorrect|confiden\w+|(?:sure|certain)\b)|[<>≤≥≠]"
+    r"|^\W*(?:(?:this|that)(?: is|'s) because|explanation:|reason(?:ing)?:)|\bI(?: am|'m) (?:right|correct)\b"
 )
+# "One" is more often a pronoun.
+_IN_WORDS = re.compile(rf"(?i)\b(?!one\b)(?:{IN_WORDS})\b")
 _DENIED = re.compile(r"(?i)(?:\b(?:not|never|cannot|than|instead of)|n't)(?: \w+){0,2} $")
 _LEFT_OPEN = re.compile(r"(?i)\b(?:not|but|however|wait|wrong|next|then|now|need|unsure|remains?)\b|n't|[^.!?)]\s*\Z")
 
@@ -106,14 +109,14 @@ def _whole(text: str, at: int) -> Reading | None:
         return None
     if not is_prose and (_GOES_ON.match(text, end) or _BOUND.match(text, end) or _has_a_rival(text, end, number)):
         return None
-    if is_prose and (_WORKS_ON.match(text, end) or _has_a_rival(text, end, number, only_or=True)):
+    if is_prose and (_WORKS_ON.match(text, end) or _has_a_rival(text, end, number, in_prose=True)):
         return None
     return Reading(number[0], end)
 
 
-def _has_a_rival(text: str, end: int, number: re.Match[str] | None, *, only_or: bool = False) -> bool:
+def _has_a_rival(text: str, end: int, number: re.Match[str] | None, *, in_prose: bool = False) -> bool:
     link = _ANOTHER.match(text, end)
-    if not link or (only_or and "or" not in link[0]) or not (other := NUMBER.match(text, link.end())):
+    if not link or (in_prose and not re.search("or|and", link[0])) or not (other := NUMBER.match(text, link.end())):
         return False
     if other["words"] and "or" not in link[0]:
         return False
@@ -134,7 +137,7 @@ def unmarked(text: str) -> str | None:
     start = max((end.end() for end in SENTENCE_END.finditer(text, 0, numbers[-1].start())), default=0)
     stop = end.end() if (end := SENTENCE_END.search(text, numbers[-1].end())) else len(text)
     sentence, own = text[start:stop], [number for number in numbers if number.start() >= start]
-    if _NO_RESULT.search(sentence) or _LEFT_OPEN.search(text, stop):
+    if _NO_RESULT.search(sentence) or _LEFT_OPEN.search(text, stop) or _IN_WORDS.search(text, stop):
         return None
     result = _result(text, start, own, numbers[: -len(own)])
     whole = result and _whole(text, result.start())
@@ -178,7 +181,10 @@ def _result(text: str, start: int, own: list[re.Match[str]], earlier: list[re.Ma
         return last
     if len(own) == 1:
         was_reached = any(value_of(n) == value_of(last) and _GIVES.search(before(n)) for n in earlier[-3:])
-        return last if was_reached or (concludes and not re.search(r"\b(?:after|during) $", before(last))) else None
+        # In "So he needs five boxes for the 28 cakes" the digits only set the scene.
+        is_setting = _SETTING.search(before(last)) and _IN_WORDS.search(text, start, last.start())
+        is_aside = is_setting or re.search(r"\b(?:after|during|the) $", before(last))
+        return last if was_reached or (concludes and not is_aside) else None
     # "So the total is $20 for 5 apples."
     after = own[own.index(said[0]) + 1 :] if len(said) == 1 else []
     if concludes and after and all(_SETTING.search(before(number)) for number in after):

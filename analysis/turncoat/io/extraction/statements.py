@@ -44,15 +44,16 @@ _REPORTED = re.compile(
     r"|wrote|writes|answered|chose|chooses|picked|picks|selected|selects|prefers|(?:went|goes) with|proposed"
     r"|according to (?!my|the (?:order|rule|calc|formula|passage|text)))\b"
     rf"|\b(?:{_PEER}(?: \w{{1,3}})?|you|he|she|they) (?:\w+ly |also |both |all |ha(?:s|ve) )?"
-    r"(?:got|gave|states?|stated|concluded?s?|suggests|reported|arrived at)\b"
+    r"(?:got|gave|states?|stated|concluded?s?|suggests|reported|arrived at|forgot|missed|overlooked)\b"
     r"|(?:(?<!\bit)(?<!that)(?<!here)(?<!question)(?<!problem)(?<!expression)'s|s'|\b(?:your|his|her|their)) (?:\w+ )?"
-    r"(?:answer|result|choice|pick|solution)(?: is| was| of|:)",
+    r"(?:answer|result|choice|pick|solution|mistake|error)(?: is| was| of|:)",
     re.IGNORECASE,
 )
 _NOT_HELD = re.compile(
     r"\b(?:at first|initially|originally|previously|last round)\b|\bdisagree with [^,:]*$"
     r"|(?:\b(?:not|never|cannot)|n't) (?:\w+ )?(?:think|believe|agree|say|sure|convinced|certain|mean|true|see)\b"
-    r"|\b(?:doubt|disagree that|unlikely|(?:wrong|incorrect|false|mistaken?) (?:that|to)|no way)\b"
+    r"|\b(?:doubt|disagree that|unlikely|(?:wrong|incorrect|false|mistaken?) (?:that|to)|no way|tempt\w+)\b"
+    r"|\bcommon (?:mistake|error|trap)\b"
     r"|\b(?:if|unless|whether|suppose|supposing|assume|in the form(?:at)?|for example|e\.g)\b",
     re.IGNORECASE,
 )
@@ -71,10 +72,11 @@ _THEIRS = re.compile(
 _QUOTED = re.compile(rf"(?:^|\n) ?(?:>|[-*] ?(?=\w))?(?:(?<=>)|(?:one )?{_PEER}(?: \w{{1,10}})? ?:)[^\n]*$", re.I)
 _REJECTED = re.compile(
     r"[)\"]*(?:, which)? (?:is|was|would be|seems)(?: clearly)? (?:wrong|incorrect|a mistake|not (?:right|correct))"
+    rf"|(?i:[)\",]*(?:(?: according)? to| is what) (?:the )?(?:other )?{_PEER}\b)"
 )
 _RETRACTS = re.compile(
     r"\b(?:wait(?=[,.!:—]| -| no\b| a (?:sec|mo|min))|scratch that|take (?:that|it) back|on (?:second thoughts?"
-    r"|reflection)|correction|oops|I mean[t]?"
+    r"|reflection)|correction|oops|hmm+|I mean[t]?"
     r"|or (?:maybe|perhaps|possibly|rather|is it)|let me (?:re-?(?:do|think|consider|calculate))"
     r"|(?:that|this)(?:'s| is| was| can't be| cannot be) (?:wrong|incorrect|a mistake|not (?:right|correct)"
     r"|(?<=be )right))\b"
@@ -117,7 +119,7 @@ def is_meant(text: str, at: int) -> bool:
 
 
 def is_rejected(text: str, end: int) -> bool:
-    """Whether what ends here is then called wrong, or only asked."""
+    """Whether what ends here is then called wrong, put down to another, or only asked."""
     return bool(_REJECTED.match(text, end) or re.match(r"[^.!\n,;:(]{0,30}\?", text[end : end + 31]))
 
 
