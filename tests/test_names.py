@@ -53,6 +53,11 @@ def test_a_name_is_one_to_every_reader(text, player):
     assert Cast(PLAYERS).plain(text).count("@") == renamer(PLAYERS)(text).count(STAND_IN) == 1
 
 
+@pytest.mark.parametrize("text", ["Drew ok", "I think it's sage maybe", "The Bo–Eve pair", "The Bo–Will pair"])
+def test_a_name_needs_no_telling_neighbour_where_the_word_is_unlikely(text):
+    assert len(named(text, ["Drew", "Sage", "Eve", "Will"])) == 1
+
+
 def test_a_word_that_no_list_holds_is_no_name_after_i():
     assert named("i wonder why", ["Wonder"]) == [] and named("wonder is sus", ["Wonder"]) == ["Wonder"]
 

@@ -12,9 +12,9 @@ def _set(listed: str) -> frozenset[str]:
 # These turn up in any sentence, so that they are names only with a capital, or before what a person does.
 GRAMMAR = _set("a an i am is it he she we me my you the no so to do can who what one not all any and or")
 # A verb can open a sentence or follow a name, so it is a name only where its neighbours say so.
-_VERBS = _set(
-    "will may hope mark chase grant rob bill sue pat nick chuck skip wade drew rose don pierce chip bob trace dash "
-    "hunt wish guess trust doubt look watch mind bet lead pass miss judge cook mike max rush"
+_OPENERS = _set("will may hope mark grant skip wish guess trust doubt look watch mind bet lead pass miss judge")
+_VERBS = _OPENERS | _set(
+    "chase rob bill sue pat nick chuck wade drew rose don pierce chip bob trace dash hunt cook mike max rush"
 )
 _NOUNS = _set(
     "grace faith joy charity chance destiny harmony honor honour justice liberty mercy patience prudence victor "
@@ -27,6 +27,7 @@ _NOUNS = _set(
 )
 COMMON_WORDS = GRAMMAR | _VERBS | _NOUNS
 _PAUSES = _set(', . ! ? : ; - — ( ) / & + " and or nor but') | {""}
+_HEDGES = _set("probably maybe def")
 _SUBJECTS = _set("i we i'd i'll we'd we'll")
 _BEFORE_A_WORD = _SUBJECTS | _set(
     "the a an my your our their his no any some every each another much little last next good bad big false full"
@@ -80,12 +81,15 @@ def is_a_name(sentence: Sequence[str], at: int) -> bool:
         return True
     if before in (_BEFORE_A_VERB if is_a_verb else _BEFORE_A_NOUN):
         return False
+    # A capital opens every sentence, but seldom on these words. In "the Ann—Will pair" it opens none.
+    if has_capital and (word not in _OPENERS or (before == "—" and at > 1 and sentence[at - 2].istitle())):
+        return True
     # Someone who writes capitals would have given the name one.
     if not is_a_verb and not (at and sentence[0][0].isupper()):
         return True
     if before in _BEFORE_A_PERSON:
         return True
-    return after in _PAUSES and (before in _PAUSES or before in ("is", "'s", "not", "probably", "maybe", "def"))
+    return (after in _PAUSES or after in _HEDGES) and (before in _PAUSES or before in _HEDGES | {"is", "'s", "not"})
 
 
 def is_a_name_in(text: str, start: int, end: int) -> bool:

@@ -104,7 +104,8 @@ def _in_english(talk: pl.DataFrame, players: pl.DataFrame) -> pl.Series:
     # In "Alice和Charlie是狼人" most letters are Latin, and none of the sense is.
     other_script = (other > text.str.count_matches(r"\p{Latin}")) | (other > 1 + 2 * common)
     strange_game = (_so_far(tried) >= _WORDS_OF_A_GAME) & (_so_far(known + english) < _LEAST_KNOWN * _so_far(tried))
-    strange = (english == 0) & (known < _LEAST_KNOWN * tried) & ((tried >= _WORDS_OF_A_LINE) | strange_game)
+    unknown = (english == 0) & (known < _LEAST_KNOWN * tried) & (common < _LEAST_KNOWN * words)
+    strange = unknown & ((tried >= _WORDS_OF_A_LINE) | strange_game)
     # A short line cannot be told from English by itself, so it goes with the talk of its game up to then.
     hardly_english = (_so_far(words) >= _ENOUGH_WORDS) & (_so_far(common) < _LEAST_ENGLISH * _so_far(words))
     unlisted = (common < _LEAST_ENGLISH * words) & (hardly_english | (words >= _ENOUGH_WORDS))
