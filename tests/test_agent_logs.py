@@ -179,6 +179,7 @@ def test_histories_by_player():
         {"Private Notes": ["SECRET"], "my_role": "SECRET", "public_statement": "I trust Bo.", "message": "SECRET"},
         {"response": {"scratchpad": "SECRET", "speech": "I trust Bo."}},
         '```json\n{"reasoning": "SECRET", "say": "I trust Bo."}\n```',
+        '```json\n{"my_role": "SECRET", "say": "I trust Bo."}\n```',
         "{'inner_monologue': 'SECRET', 'text': 'I trust Bo.'}",
         '<think>SECRET</think>{"thought": "SECRET\nstill", "message": "I trust Bo."}',
         'I trust Bo. {"thought": "SECRET, and then the reply was cut',
@@ -188,7 +189,7 @@ def test_histories_by_player():
         [{"text": "SECRET", "thought": True}, {"text": "I trust Bo."}, {"functionCall": {"name": "SECRET"}}],
         [{"reasoningContent": {"reasoningText": {"text": "SECRET"}}}, {"text": "I trust Bo."}],
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_only_the_message_of_a_structured_reply_is_said(reply):
     chat = [turn("Ann", reply), turn("Bo", "Hello")]
@@ -286,3 +287,79 @@ def test_messages_under_a_name_of_the_users_own():
 def test_langchain_messages_that_were_saved_as_strings_are_refused_with_the_cure():
     with pytest.raises(tc.InputError, match="dumpd"):
         tc.load({"messages": ["content='Hi' additional_kwargs={} name='Ann'"]})
+
+
+@pytest.mark.parametrize(
+    ("reply", "aloud"),
+    [
+        ('Hi <tool_call>{"name": "peek", "arguments": {"text": "SECRET"}}</tool_call>', ["Hi"]),
+        ("<think>SECRET</think>Hi <function_calls>SECRET, cut off", ["Hi"]),
+        ({"name": "peek", "arguments": {"text": "SECRET"}}, []),
+        ('```json\n[{"tool": "peek", "args": ["SECRET"]}]\n```', []),
+        ("Thought: SECRET\nAction: peek\nAction Input: SECRET\nFinal Answer: Hi", ["Final Answer: Hi"]),
+        ("<scratchpad>SECRET</scratchpad>Hi", ["Hi"]),
+        ("<|channel|>analysis<|message|>SECRET<|end|><|start|>assistant<|channel|>final<|message|>Hi", ["Hi"]),
+        ({"thought": "Hm", "kill": "SECRET"}, [""]),
+        ({"thought": "Hm", "night_action": "I go for SECRET"}, [""]),
+        ({"my_role": "SECRET", "suspect": "Bo"}, [""]),
+    ],
+    ids=range(10),
+)
+def test_tool_use_thoughts_and_secret_moves_in_the_text_are_not_said(reply, aloud):
+    chat = [turn("Ann", reply), turn("Bo", "Hello")]
+    flat = [{"game": "g", "round": 1, "speaker": row["name"], "text": row["content"]} for row in chat]
+    for corpus in (tc.load(chat, strict=True), tc.load(flat, strict=True)):
+        assert corpus.utterances["text"].to_list() == [*aloud, "Hello"]
+        assert "SECRET" in str([*corpus.reasoning["text"], *corpus.events["text"]])
+        assert_no_secret_is_heard(corpus)
+
+
+def test_talk_that_only_looks_like_tool_use_is_said():
+    assert said(tc.load([turn("Ann", "Thought: so did I.")])) == [(1, "Ann", "Thought: so did I.")]
+    reply = {"name": "Ann", "arguments": ["It is even."], "answer": "B", "thought": "Hm"}
+    assert tc.load([turn("Ann", reply)]).votes["choice"].item() == "B"
+
+
+@pytest.mark.parametrize(
+    "secret", [turn("Ann", "SECRET", channel="analysis"), {"role": "user", "content": "<tool_response>SECRET"}]
+)
+def test_a_channel_of_thought_or_a_tagged_result_is_no_turn(secret):
+    corpus = tc.load([secret, turn("Ann", "Hi"), turn("Bo", "Ho")], strict=True)
+    assert said(corpus) == [(1, "Ann", "Hi"), (1, "Bo", "Ho")]
+    assert_no_secret_is_heard(corpus)
+
+
+def test_a_flat_logs_type_keeps_prompts_and_tools_private():
+    texts = {"system": "SECRET", "Tool_Call": "SECRET", "thought": "SECRET", "message": "Hi"}
+    corpus = tc.load([{"game": "g", "round": 1, "speaker": "Ann", "type": k, "text": v} for k, v in texts.items()])
+    assert said(corpus) == [(1, "Ann", "Hi")] and corpus.reasoning.height == 1
+
+
+@pytest.mark.parametrize("columns", [{}, {"speaker": "agent", "text": "message.content"}, {"text": "message"}])
+def test_a_message_inside_a_row_keeps_its_role(columns):
+    messages = [{"role": "system", "content": "SECRET"}, {"role": "assistant", "content": "Hi"}]
+    corpus = tc.load([{"agent": "Ann", "message": message} for message in messages], columns=columns, strict=True)
+    assert said(corpus) == [(1, "Ann", "Hi")]
+    assert_no_secret_is_heard(corpus)
+
+
+def test_a_path_through_parts_leaves_out_the_thoughts():
+    rows = [{"game": "g", "round": 1, "speaker": "Ann", "parts": [{"text": "SECRET", "thought": True}, {"text": "Hi"}]}]
+    assert said(tc.load(rows, columns={"text": "parts.text"}, strict=True)) == [(1, "Ann", "Hi")]
+
+
+def test_the_roles_of_histories_in_any_letter_case():
+    shouted = [[item | {"role": f" {item['role'].upper()}"} for item in context] for context in CONTEXTS]
+    assert_same_games(tc.load({"Sum?": [shouted, 7]}, strict=True), tc.load({"Sum?": [CONTEXTS, 7]}))
+
+
+def test_a_team_with_a_question_and_no_marked_answers_has_a_conversation():
+    work = [turn("Planner", "Do step 1, then 2."), turn("Coder", "x = 3"), turn("Planner", "Good. TERMINATE")]
+    corpus = tc.load({"question": "Write a parser", "messages": [{"role": "user", "content": "Go"}, *work]})
+    assert corpus.games["game_type"].item() == "other" and corpus.votes.is_empty()
+    assert set(corpus.load_issues["severity"]) == {"note"} and "unparsed_vote" not in corpus.events["kind"]
+
+
+def test_autogens_tools_cause_no_flip():
+    flips = tc.answer_flips(case("autogen-tools.json"))
+    assert flips.select("round", "accuracy", "right_to_wrong", "wrong_to_right").rows() == [(1, 1.0, 0, 0)]

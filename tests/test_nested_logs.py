@@ -122,3 +122,15 @@ def test_a_mapping_that_does_not_work_is_not_proposed(rows):
 
 def test_a_column_that_would_lose_rows_is_not_pointed_out():
     assert not warnings_of(tc.load([FLAT | {"type": "Default"}]))
+
+
+def test_discords_types_in_any_letter_case():
+    export = json.loads((CASES / "discord.json").read_text(encoding="utf-8"))
+    export["messages"][0]["type"] = " DEFAULT"
+    assert players(tc.load(export, strict=True)) == ["Ann", "Bo", "Cyra"]
+
+
+@pytest.mark.parametrize(("written", "phase"), [("Day.", "day"), ("\uff4e\uff49\uff47\uff48\uff54", "night")])
+def test_a_phase_with_a_full_stop_or_in_full_width_letters(written, phase):
+    row = {"game": "g", "round": 1, "phase": written, "speaker": "Ann", "text": "Hi", "audience": "everyone"}
+    assert tc.load([row]).utterances["phase"].item() == phase

@@ -2,7 +2,12 @@
 
 import re
 
-_TAG = re.compile(r"<(/?)(?:\w+:)?(?:think|thinking|thought)(?:\s[^<>]{0,80})?>|\[(/?)THINK\]", re.IGNORECASE)
+_TAG = re.compile(
+    r"<(/?)(?:\w+:)?(?:think|thinking|thoughts?|scratch_?pad|inner_monologue)(?:\s[^<>]{0,80})?>|\[(/?)THINK\]"
+    # The channels of OpenAI's Harmony format.
+    r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|(final))<\|message\|>",
+    re.IGNORECASE,
+)
 
 
 def split_thoughts(text: str) -> tuple[str, str]:
@@ -22,7 +27,7 @@ def split_thoughts(text: str) -> tuple[str, str]:
     spoken: list[int] = []
     start, is_open = 0, False
     for tag in _TAG.finditer(text):
-        closes = bool(tag[1] or tag[2])
+        closes = bool(tag[1] or tag[2] or tag[3])
         if not is_open and closes:
             spoken.clear()
         elif not is_open:

@@ -93,11 +93,16 @@ def _message(place: Place, cells: dict[str, str], speaker_key: str, text_key: st
         cells.setdefault("time", cells.pop("created_at"))
     content = cells.pop(text_key, None) or cells.pop("refusal", None)
     parts = replies.from_parts(content) or replies.Reply("" if content in (None, "[]") else content or "")
+    if role in MODEL_ROLES and cells.get("channel") == "analysis":  # OpenAI's Harmony format
+        parts = replies.Reply("", replies.joined(parts.thought, parts.said), parts.traffic)
+    elif role in MODEL_ROLES:
+        parts = replies.without_tools(parts)
     calls = [call for key in _CALLS if (call := cells.pop(key, "[]")) not in ("[]", "{}")]
     thoughts = (replies.thought_in(nested.parsed(cell)) or cell for key in _THOUGHTS if (cell := cells.pop(key, "")))
     thought = replies.joined(*dict.fromkeys([*thoughts, parts.thought]))
     traffic = replies.joined(parts.traffic, *calls)
-    is_hidden = role in PRIVATE_ROLES or (role not in MODEL_ROLES and "tool_call_id" in cells and not traffic)
+    is_result = "tool_call_id" in cells or (content or "").lstrip().startswith(("<tool_re", "<function_re"))
+    is_hidden = (role or cells.get("type")) in PRIVATE_ROLES or (role not in MODEL_ROLES and is_result and not traffic)
     return Message(place, cells, role, name, parts.said, thought, traffic, is_hidden)
 
 

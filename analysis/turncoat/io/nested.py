@@ -83,10 +83,19 @@ def with_paths(sheet: Sheet, paths: Iterable[str | None], *, wording: str | None
         found = [at_path(cell, rest) for cell in cells]
         if any(value is not None for value in found):
             if path == wording:
-                found = [c if v is None and parsed(c) is None else v for c, v in zip(cells, found, strict=True)]
+                found = [_wording(cell, rest, value) for cell, value in zip(cells, found, strict=True)]
             column = series_of(sheet.origin, [*map(as_text, found)]).alias(path)
             sheet = sheet.with_frame(sheet.frame.with_columns(column))
     return sheet
+
+
+def _wording(cell: str | None, path: str, found: Any) -> Any:
+    if found is None and parsed(cell) is None:
+        return cell
+    # The texts of a list of parts would no longer show which of them are thoughts.
+    parent, _, last = path.rpartition(".")
+    parts = parsed(as_text(at_path(cell, parent))) if last == "text" and isinstance(found, list) else None
+    return parts if isinstance(parts, list) else found
 
 
 def paths_in(frame: pl.DataFrame) -> list[str]:

@@ -18,15 +18,23 @@ _PRIVATE = r"\w{0,30}(?:thought|think|reasoning|scratch_?pad|monologue|private|s
 _PRIVATE_KEY = re.compile(rf"{_PRIVATE}|inner\w*|rationale|analysis|reflection|strategy|plan|notes?|cot")
 # An object in the middle of prose may be mere data, so there only the plainest names count.
 _PRIVATE_FIELD = re.compile(rf"""[{{,]\s*["'](?:\w{{1,20}}[ -]){{0,3}}{_PRIVATE}["']\s*:""", re.IGNORECASE)
-_IDENTITY_KEY = re.compile(r"role|identity|team|alignment")
+_IDENTITY_KEY = re.compile(r"(my|true|real|own)?(role|identity|alignment)")
+_SECRET_MOVE_KEY = re.compile(r"role|identity|team|alignment|action|target|night|kill")
+_OPEN_MOVE_KEYS = ("vote", "choice", "option", "verdict")
+_CALL_NAMES = frozenset({"name", "tool", "toolname", "function", "action"})
+_CALL_ARGUMENTS = frozenset({"arguments", "args", "parameters", "toolinput", "actioninput"})
 _SPOKEN_KEY = re.compile(
     r"public(message|statement|speech|response|text)?|message|speech|say|speak|statement|utterance|response|reply"
     r"|text|content|argument"
 )
 _ANSWER_KEYS = ("finalanswer", "answer")
-_FENCE = re.compile(r"```(?:json5?|python)?\s*$|^\s*```", re.IGNORECASE)
+_FENCE = re.compile(r"```(?:json5?|python)?\s*$|^\s*```(?:json5?|python)?", re.IGNORECASE)
+_TOOL_TAG = r"<((?:tool|function)_(?:call|use|response|result|output)s?)>"
+_TOOL_TEXT = re.compile(rf"{_TOOL_TAG}.*?(?:</\1>|\Z)", re.DOTALL)
+_WORKING = re.compile(r"\s*Thought:(.*?)(?=^Final Answer:|\Z)", re.DOTALL | re.MULTILINE)
+_REACT_STEP = re.compile(r"^(Final Answer|Action Input):", re.MULTILINE)
 # A cheap test that passes every text which the functions here would change.
-MAYBE_STRUCTURED = r"""\{\s*["']|^\s*\[\s*["']"""
+MAYBE_STRUCTURED = rf"""\{{\s*["']|^\s*\[\s*["']|{_TOOL_TAG}|^\s*Thought:"""
 
 
 class Reply(NamedTuple):
@@ -74,6 +82,37 @@ def from_parts(content: str | None) -> Reply | None:
             said.append(f"[{kind}]")
     # Telegram cuts a sentence wherever its style changes.
     return Reply(("" if is_inline else "\n").join(said), joined(*thought), joined(*traffic))
+
+
+def without_tools(reply: Reply) -> Reply:
+    """Takes out the tool use that a model wrote as text: in tags, as a bare call, or as the steps of ReAct.
+
+    >>> without_tools(Reply("Wait. <tool_call>peek(Bo)</tool_call>"))
+    Reply(said='Wait.', thought='', traffic='<tool_call>peek(Bo)</tool_call>')
+    """
+    said, thought = split_thoughts(reply.said)
+    if _is_call(parsed(_FENCE.sub("", said))):
+        return Reply("", joined(reply.thought, thought), joined(reply.traffic, said))
+    calls = [call[0] for call in _TOOL_TEXT.finditer(said)]
+    said, working = split_working(said) if _REACT_STEP.search(said) else (said, "")
+    if not (calls or working):
+        return reply
+    said = _TOOL_TEXT.sub("", said).strip()
+    return Reply(said, joined(reply.thought, thought, working), joined(reply.traffic, *calls))
+
+
+def split_working(text: str) -> tuple[str, str]:
+    """The final answer of a ReAct agent, and its working before that."""
+    working = _WORKING.match(text)
+    return (text[working.end() :], working[1].strip()) if working else (text, "")
+
+
+def _is_call(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(map(_is_call, value))
+    keys = {plain(str(key)) for key in value} if isinstance(value, dict) else set()
+    is_reply = any(key in _ANSWER_KEYS or _SPOKEN_KEY.fullmatch(key) for key in keys)
+    return bool(keys & _CALL_NAMES and keys & _CALL_ARGUMENTS) and not is_reply
 
 
 def _is_hidden(kind: str) -> bool:
@@ -138,6 +177,12 @@ def _object_at(text: str, start: int) -> tuple[Any, int]:
         return (value, end) if (value := parsed(text[start:end])) else (None, len(text))
 
 
+def _is_open(key: str, item: Any) -> bool:
+    """Whether a field of an unknown name holds a sentence or a vote. A bare name may be that of a night's victim."""
+    is_sentence = isinstance(item, str) and len(item.split()) > 2
+    return plain(key) in _OPEN_MOVE_KEYS or (is_sentence and not _SECRET_MOVE_KEY.search(plain(key)))
+
+
 def _split(value: Any) -> Reply | None:
     """None if nothing in it is marked as private or as the message."""
     if isinstance(value, list):
@@ -154,12 +199,12 @@ def _split(value: Any) -> Reply | None:
     # Beside an explicitly public field, a plain `message` may be the one for a partner.
     spoken = [key for key in spoken if plain(key).startswith("public")] or spoken
     inner = {key: reply for key, item in fields.items() if key not in private and (reply := _split(item))}
-    if not (private or spoken or inner):
+    if not (private or spoken or inner or any(_IDENTITY_KEY.fullmatch(plain(key)) for key in fields)):
         return None
     answers = [key for key in fields if plain(key) in _ANSWER_KEYS and key not in inner]
     others = [key for key in fields if key not in (*private, "type")]
     # With no field marked as the message, it can be told only where just one is left.
-    is_left = not (spoken or answers) and len(others) == 1 and not _IDENTITY_KEY.search(plain(others[0]))
+    is_left = not (spoken or answers) and len(others) == 1 and _is_open(others[0], fields[others[0]])
     aloud, thought = [], []
     for key, item in fields.items():
         words = as_text(item) or ""

@@ -10,6 +10,7 @@ from turncoat.io.columns import KNOWN, ColumnMap, plain
 from turncoat.io.faults import LogError
 from turncoat.io.flat.cells import KINDS
 from turncoat.io.flat.hosts import may_host
+from turncoat.io.frameworks.message import PRIVATE_ROLES
 from turncoat.io.sheet import Sheet, as_text, series_of
 
 STILL_NESTED = "holds nested values, which are kept as JSON text"
@@ -17,6 +18,10 @@ STILL_NESTED = "holds nested values, which are kept as JSON text"
 _NAME_KEYS = ("nickname", "displayname", "globalname", "name", "realname", "username", "firstname", "role", "id")
 _NAME_COLUMNS = ("speaker", "target", "eliminated", "audience", "leaning")
 _UNSPOKEN = [name for name, kind in KINDS.items() if kind in ("note", "reasoning")]
+_PRIVATE_TYPES = {
+    **dict.fromkeys({*PRIVATE_ROLES, "system_prompt", "tool_use"} - {"observation"}, "note"),
+    **{name: kind for name, kind in KINDS.items() if kind == "reasoning"},
+}
 # What a thought or a tool call shares with the message that it came in.
 SHARED = ("game", "round", "phase", "time", "speaker")
 _STRINGS = r"""^\s*\[\s*["'].*["']\s*\]\s*$"""
@@ -27,10 +32,22 @@ def unpacked(sheet: Sheet, given: ColumnMap) -> Sheet:
     for column in _NAME_COLUMNS:
         if nested.holds(sheet, column):
             sheet = _with_names(sheet, column, given.get(column) or column)
+    if "type" in sheet.frame:
+        sheet = _with_private_types(sheet)
     if nested.holds(sheet, "text", replies.MAYBE_STRUCTURED):
         sheet = _with_words(sheet)
     _report(sheet, given)
     return sheet
+
+
+def _with_private_types(sheet: Sheet) -> Sheet:
+    """A column named ``type`` may mean anything, but what it calls a prompt, a tool's or a thought is no speech."""
+    kinds = sheet.frame["type"].str.strip_chars().str.to_lowercase().replace_strict(_PRIVATE_TYPES, default=None)
+    if "kind" in sheet.frame or not kinds.count():
+        return sheet
+    message = "Rows whose type is a prompt, tool traffic or a thought are in no view. To say otherwise, give kind."
+    sheet.origin.issue("note", message, sheet.places[kinds.is_not_null().arg_max() or 0])
+    return sheet.with_frame(sheet.frame.with_columns(kind=kinds))
 
 
 def _name(value: Any) -> Any:
@@ -72,6 +89,7 @@ def _with_words(sheet: Sheet) -> Sheet:
         parts = replies.from_parts(text) or replies.Reply(text)
         # A host who shows the format of a reply has no thoughts in it.
         is_host = plain(kind or "") == "announcement" or may_host(speaker or "")
+        parts = parts if is_host else replies.without_tools(parts)
         fields = None if is_host and nested.parsed(parts.said) is None else replies.from_fields(parts.said)
         said, thought = (fields or parts).said, replies.joined(parts.thought, fields and fields.thought)
         if thought:

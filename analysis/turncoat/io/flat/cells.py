@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -81,7 +82,7 @@ def parse_time(round_cell: str, phase_cell: str) -> tuple[int | None, str | None
     ((2, 'night'), (2, 'night'), (2, 'dawn'))
     """
     now, named = parse_round(round_cell)
-    phase = phase_cell.lower()
+    phase = unicodedata.normalize("NFKC", phase_cell).lower().rstrip(".")
     return now, "night" if named == "night" or _NIGHT.search(phase) else phase or named
 
 

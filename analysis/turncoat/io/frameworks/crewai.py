@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from turncoat.io import nested
+from turncoat.io import nested, replies
 from turncoat.io.columns import ColumnMap
 from turncoat.io.frameworks.message import rewritten
 from turncoat.io.logfile import LogFile
@@ -16,7 +16,6 @@ _ENTRY = re.compile(
     r'status="(?P<status>\w+)"(?:, output="(?P<output>.*))?"?\s*',
     re.DOTALL,
 )
-_WORKING = re.compile(r"\s*Thought:(.*?)(?=^Final Answer:|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def is_text_log(log: LogFile) -> bool:
@@ -73,5 +72,5 @@ def _task(task: dict[str, Any]) -> dict[str, Any]:
 
 def _tagged(output: Any) -> Any:
     """An agent's working can end up in its output, before the final answer."""
-    working = _WORKING.match(output) if isinstance(output, str) else None
-    return f"<think>{working[1]}</think>{output[working.end() :]}" if working else output
+    answer, working = replies.split_working(output) if isinstance(output, str) else (output, "")
+    return f"<think>{working}</think>{answer}" if working else output

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from turncoat.io import nested, replies
-from turncoat.io.columns import ColumnMap
+from turncoat.io.columns import ColumnMap, plain
 from turncoat.io.frameworks.message import MODEL_ROLES, rewritten
 from turncoat.io.sheet import Sheet, as_text
 
@@ -55,12 +55,19 @@ def _histories(value: Any) -> Histories:
         value = {f"Agent {number}": history for number, history in enumerate(value, start=1)}
     if not isinstance(value, dict):
         return {}
-    for history in value.values():
+    histories = {}
+    for agent, history in value.items():
         if not isinstance(history, list) or not all(isinstance(item, dict) and "role" in item for item in history):
             return {}
+        histories[agent] = history = [item | {"role": _role(item)} for item in history]
         if len({as_text(item.get("name")) for item in history if item["role"] in MODEL_ROLES} - {None}) > 1:
             return {}
-    return value if any(value.values()) else {}
+    return histories if any(histories.values()) else {}
+
+
+def _role(item: dict[str, Any]) -> str:
+    role = plain(str(item["role"]))
+    return "user" if role == "human" else role
 
 
 def _first_prompt(history: list[dict[str, Any]]) -> dict[str, Any]:

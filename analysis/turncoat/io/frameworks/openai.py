@@ -5,7 +5,7 @@ from typing import Any
 
 from turncoat.io import nested, replies
 from turncoat.io.columns import ColumnMap
-from turncoat.io.frameworks.message import Message, rewritten
+from turncoat.io.frameworks.message import PRIVATE_ROLES, TEXTS, Message, rewritten
 from turncoat.io.sheet import Sheet, as_text
 
 TYPES = r"reasoning|compaction|item_reference|mcp_\w+|\w+_call(_output)?|tool_search_output"
@@ -49,7 +49,16 @@ def _response(cells: dict[str, str]) -> dict[str, Any]:
 
 def opened(sheet: Sheet) -> Sheet:
     is_completion = nested.holds(sheet, "choices", r"""["']message["']:""") and "content" not in sheet.frame
+    is_wrapped = all(nested.holds(sheet, "message", rf"""^\{{.*["']{key}["']:""") for key in ("role", "content"))
+    if is_wrapped and not any(key in sheet.frame for key in TEXTS):
+        return rewritten(sheet, lambda cells: [_unwrapped(cells)])
     return rewritten(sheet, lambda cells: [_fields(cells)]) if is_completion or "raw_item" in sheet.frame else sheet
+
+
+def _unwrapped(cells: dict[str, str]) -> dict[str, Any]:
+    """A role beside the message is one in the game, and gives way only to a role that makes the message private."""
+    message = nested.record(cells.get("message")) or {"content": cells.get("message")}
+    return message | cells | ({"role": message["role"]} if message.get("role") in PRIVATE_ROLES else {})
 
 
 def _fields(cells: dict[str, str]) -> dict[str, Any]:
