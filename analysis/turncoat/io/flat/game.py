@@ -24,7 +24,7 @@ class FlatGame(GameBuilder):
         self.own_columns = own_columns
         self.heard: list[tuple[str, int, str, bool, int]] = []
         self._seats: dict[str, int] = {}
-        self._everyone = ""
+        self._all_names = ""
 
     @property
     def is_debate(self) -> bool:
@@ -42,9 +42,9 @@ class FlatGame(GameBuilder):
     def tell(self, row: Row, to: Audience = None) -> None:
         if len(self._seats) < len(self.roster):
             self._seats = {player: seat for seat, player in enumerate(self.roster)}
-            self._everyone = NAME_SEPARATOR.join(self.roster)
+            self._all_names = NAME_SEPARATOR.join(self.roster)
         if to is None:
-            listeners, public = self._everyone, True
+            listeners, public = self._all_names, True
         else:
             heard = set(to)
             listeners = NAME_SEPARATOR.join(sorted(heard, key=self._seats.__getitem__))
