@@ -309,7 +309,7 @@ def test_bad_options_name_their_cure(simulated, options, message):
 @pytest.mark.filterwarnings("ignore:.*could not be parsed")
 def test_games_that_cannot_be_counted_get_a_reason():
     crowd = talk(players=[f"P{n}" for n in range(40)], game="crowd")
-    for corpus in (crowd, talk(players=["Ann", "Bo"]), talk(players=FIVE, question="q")):
+    for corpus in (crowd, talk(players=["Ann", "Bo"]), talk(players=FIVE, game_type="debate")):
         with pytest.raises(tc.NotAnswerable):
             tc.infer_roles(corpus)
     with pytest.warns(UserWarning, match="'crowd', are left out"):
