@@ -16,7 +16,7 @@ from benchmarks.measure import peak_memory
 from turncoat.corpus.packed import forget_decoded
 
 Study = Callable[[tc.Corpus], Any]
-_PACKAGES = ("annotate", "debates", "describe", "graphs", "groupthink", "hallucination", "roles", "turn_order")
+_PACKAGES = ("annotate", "debates", "describe", "alignment", "features", "groupthink", "hallucination", "roles", "turn_order")
 # These read text once for each game and remember it, so they go first and the later studies do not pay for them.
 _READERS = ("stances", "tones", "false_claims", "infer_roles")
 # These compare the shipped labels, whose number is fixed.

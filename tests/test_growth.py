@@ -14,11 +14,12 @@ import pytest
 import every_study  # noqa: F401  (it puts the benchmarks on the path)
 import turncoat as tc
 from helpers import talk
-from turncoat import stats
-from turncoat.graphs import splits
-from turncoat.graphs.answers import with_few_answers
-from turncoat.graphs.frames import living_at, open_edges, with_living
+from turncoat.features.answers import with_few_answers
+from turncoat.features.living import living_at, with_living
+from turncoat.features.open_play import open_edges
+from turncoat.alignment import splits
 from turncoat.hallucination.at_risk import Turns
+from turncoat.inference import stats
 
 # isort: split
 from benchmarks import long_logs, tables

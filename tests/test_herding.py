@@ -8,8 +8,8 @@ import statsmodels.formula.api as smf
 from statsmodels.stats.multitest import multipletests
 
 import turncoat as tc
-from turncoat import stats
 from turncoat.groupthink.designs.forks import combined, family_sums
+from turncoat.inference import stats
 from turncoat.simulate.ballots import WORLDS, simulate_ballots
 
 

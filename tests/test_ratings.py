@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from polars.testing import assert_frame_equal
 
 import turncoat as tc
-from turncoat import schema, stats
+from turncoat import schema
+from turncoat.inference import stats
 
 POINTS_IN_A_LOGIT = 25 / 6 * 2**0.5
 

@@ -14,8 +14,8 @@ from turncoat.corpus import parts
 from turncoat.roles import anonymous, choice, refit, training
 from turncoat.roles.clues import CLUES
 from turncoat.roles.decks import decks
-from turncoat.roles.evidence import clues_in
 from turncoat.roles.heard import Heard
+from turncoat.roles.signs import clues_in
 
 CHANCES = ["game_id", "round", "player", "p_evil", "p_merlin"]
 FIVE = ["Ann", "Bo", "Cy", "Di", "Ed"]

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm, t
 from statsmodels.stats.proportion import proportion_confint
 
-from turncoat import stats
+from turncoat.inference import stats
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(89, 366), (7, 20), (1, 9)])

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from turncoat.agents.revac.agent import RevacAgent
     from turncoat.agents.revac.benchmark import run_revac
     from turncoat.agents.revac.scores import revac_scores
+    from turncoat.alignment.consistency import contradictions, player_profiles
+    from turncoat.alignment.manner import stance_rates
+    from turncoat.alignment.network import alignment_graph
+    from turncoat.alignment.null_models import alignment_tests
+    from turncoat.alignment.readings import collusion, group_pressure
+    from turncoat.alignment.sincere_stances import stances_against_beliefs
+    from turncoat.alignment.structure import factions, polarisation, structural_balance
     from turncoat.annotate.claim_scoring import score_claims
     from turncoat.annotate.false_claims import false_claims
     from turncoat.annotate.llm_claims import llm_claims
@@ -37,29 +44,23 @@ if TYPE_CHECKING:
     from turncoat.export.convokit import to_convokit
     from turncoat.export.graphml import to_graphml
     from turncoat.export.tables import to_csv, to_datasets, to_pandas
-    from turncoat.graphs.alignment import alignment_edges, alignment_graph
-    from turncoat.graphs.consistency import contradictions, player_profiles
-    from turncoat.graphs.manner import stance_rates
-    from turncoat.graphs.readings import collusion, group_pressure
-    from turncoat.graphs.sincerity import stances_against_beliefs
-    from turncoat.graphs.structure import factions, polarisation, structural_balance
-    from turncoat.graphs.validity import alignment_tests
+    from turncoat.features.edges import alignment_edges
+    from turncoat.features.tallies import following
     from turncoat.groupthink.calibration import herding_calibration
-    from turncoat.groupthink.candour import candour, private_gaps
-    from turncoat.groupthink.cascades import cascades
-    from turncoat.groupthink.conformity import conformity
+    from turncoat.groupthink.convergence import cascades
     from turncoat.groupthink.designs.forks import fork_effects, injected_votes
     from turncoat.groupthink.echo import echoed_wording, echoes
     from turncoat.groupthink.episodes import cascade_episodes, cascade_rates, wrong_cascades
-    from turncoat.groupthink.following import following
-    from turncoat.groupthink.herding import herding
+    from turncoat.groupthink.falsification import candour, private_gaps
+    from turncoat.groupthink.influence import herding
     from turncoat.groupthink.planning import games_needed
     from turncoat.groupthink.treatments import treatment_effects
     from turncoat.groupthink.vote_order import support_by_place, vote_sequence
-    from turncoat.hallucination.exposure import claim_exposure
+    from turncoat.groupthink.yielding import conformity
+    from turncoat.hallucination.course import claim_timeline
+    from turncoat.hallucination.hearing import claim_exposure
     from turncoat.hallucination.rates import claim_rates, spread_rates
     from turncoat.hallucination.spread import claim_spread
-    from turncoat.hallucination.timeline import claim_timeline
     from turncoat.hallucination.tree import claim_trees
     from turncoat.llm.client import ChatModel
     from turncoat.loading import load
@@ -216,29 +217,29 @@ _HOMES = {
     "export.convokit": ("to_convokit",),
     "export.graphml": ("to_graphml",),
     "export.tables": ("to_csv", "to_datasets", "to_pandas"),
-    "graphs.alignment": ("alignment_edges", "alignment_graph"),
-    "graphs.consistency": ("contradictions", "player_profiles"),
-    "graphs.manner": ("stance_rates",),
-    "graphs.readings": ("collusion", "group_pressure"),
-    "graphs.sincerity": ("stances_against_beliefs",),
-    "graphs.structure": ("factions", "polarisation", "structural_balance"),
-    "graphs.validity": ("alignment_tests",),
+    "features.edges": ("alignment_edges",), "alignment.network": ("alignment_graph",),
+    "alignment.consistency": ("contradictions", "player_profiles"),
+    "alignment.manner": ("stance_rates",),
+    "alignment.readings": ("collusion", "group_pressure"),
+    "alignment.sincere_stances": ("stances_against_beliefs",),
+    "alignment.structure": ("factions", "polarisation", "structural_balance"),
+    "alignment.null_models": ("alignment_tests",),
     "groupthink.calibration": ("herding_calibration",),
-    "groupthink.candour": ("candour", "private_gaps"),
-    "groupthink.cascades": ("cascades",),
-    "groupthink.conformity": ("conformity",),
+    "groupthink.falsification": ("candour", "private_gaps"),
+    "groupthink.convergence": ("cascades",),
+    "groupthink.yielding": ("conformity",),
     "groupthink.designs.forks": ("fork_effects", "injected_votes"),
     "groupthink.echo": ("echoed_wording", "echoes"),
     "groupthink.episodes": ("cascade_episodes", "cascade_rates", "wrong_cascades"),
-    "groupthink.following": ("following",),
-    "groupthink.herding": ("herding",),
+    "features.tallies": ("following",),
+    "groupthink.influence": ("herding",),
     "groupthink.planning": ("games_needed",),
     "groupthink.treatments": ("treatment_effects",),
     "groupthink.vote_order": ("support_by_place", "vote_sequence"),
-    "hallucination.exposure": ("claim_exposure",),
+    "hallucination.hearing": ("claim_exposure",),
     "hallucination.rates": ("claim_rates", "spread_rates"),
     "hallucination.spread": ("claim_spread",),
-    "hallucination.timeline": ("claim_timeline",),
+    "hallucination.course": ("claim_timeline",),
     "hallucination.tree": ("claim_trees",),
     "llm.client": ("ChatModel",),
     "loading": ("load",),

@@ -4,7 +4,8 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, analysable, shares, with_game
+from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
+from turncoat.inference.summaries import shares
 
 
 def overview(corpus: Corpus) -> pl.DataFrame:

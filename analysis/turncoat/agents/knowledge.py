@@ -7,7 +7,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY
 from turncoat.corpus.view import View
 
 Facts = dict[str, Any]

@@ -8,8 +8,9 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.attach import as_frame, placed
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import shares, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
+from turncoat.inference.summaries import shares
 
 _PLACE, _CLAIM = ["game_id", "ref"], ["game_id", "claim_id"]
 _ASSERTS = pl.col("act").is_in(["origin", "repeat"])

@@ -5,11 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.attach import as_frame, checked_stances
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS
 
 _PLACE = ["game_id", "ref"]
 _EDGE = [*_PLACE, "relation", "target"]

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.memo import Memo
-from turncoat.corpus.parts import RUNNER, Outcome, Runner, Task
+from turncoat.corpus.parts import RUNNER, Runner, Task
 from turncoat.errors import InputError, TurncoatError
 
 # Python has one set of warning filters for all threads, and polars uses every core by itself.
@@ -54,7 +54,7 @@ def on_dask(cluster: Any = None) -> Iterator[Any]:
         yield client
 
 
-def _map(client: Any, task: Task, parts: Iterable[Corpus]) -> Iterator[Outcome]:
+def _map(client: Any, task: Task, parts: Iterable[Corpus]) -> Iterator[Any]:
     """A few parts for each worker are under way at a time, so that the scheduler never holds the whole corpus."""
     from distributed import KilledWorker
 
@@ -75,7 +75,7 @@ def _map(client: Any, task: Task, parts: Iterable[Corpus]) -> Iterator[Outcome]:
         client.cancel([future for _, future in running])
 
 
-def _work(task: Task, part: Corpus, wanted: str) -> tuple[Outcome, list[Memo], list[Warning | str]]:
+def _work(task: Task, part: Corpus, wanted: str) -> tuple[Any, list[Memo], list[Warning | str]]:
     if version("turncoat") != wanted:
         raise InputError(f"A worker has turncoat {version('turncoat')}, and you have {wanted}. Install the same.")
     with _one_part_at_a_time, warnings.catch_warnings(record=True) as caught:
@@ -84,10 +84,10 @@ def _work(task: Task, part: Corpus, wanted: str) -> tuple[Outcome, list[Memo], l
     return outcome, [memo for memo, _, _ in part._memos], [warning.message for warning in caught]
 
 
-def _received(part: Corpus, future: Any) -> Outcome:
+def _received(part: Corpus, future: Any) -> Any:
     outcome, memos, caught = future.result()
     for (memo, _, _), theirs in zip(part._memos, memos, strict=True):
         memo.learn_from(theirs)
     for warning in caught:
         warnings.warn(warning, stacklevel=1)
-    return cast("Outcome", outcome)
+    return outcome

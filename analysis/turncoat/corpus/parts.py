@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from functools import partial, wraps
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, cast
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 import polars as pl
 
@@ -18,9 +18,9 @@ from turncoat.corpus.table import Piece, Table, from_pieces, pack
 from turncoat.errors import InputError, NotAnswerable
 
 Options = ParamSpec("Options")
+T = TypeVar("T")
 Tabulate = Callable[Concatenate[Corpus, Options], pl.DataFrame]
-Outcome = pl.DataFrame | NotAnswerable
-Task = Callable[[Corpus], Outcome]
+Task = Callable[[Corpus], Any]
 GAMES_IN_A_PART = 5000
 _GAMES_AS_OBJECTS = 500
 
@@ -28,32 +28,49 @@ _GAMES_AS_OBJECTS = 500
 class Runner(NamedTuple):
     """Does a task for each part, somewhere, and gives the outcomes in order. It asks for at least ``n_parts``."""
 
-    map: Callable[[Task, Iterable[Corpus]], Iterable[Outcome]]
+    map: Callable[[Task, Iterable[Corpus]], Iterable[Any]]
     n_parts: int
 
 
 RUNNER: ContextVar[Runner | None] = ContextVar("runner", default=None)
 
 
-def by_partition(work: Tabulate[Options]) -> Tabulate[Options]:
-    """For a function whose rows for one cluster do not depend on any other cluster.
+def by_partition(work: Tabulate[Options], *, by_id: bool = False) -> Tabulate[Options]:
+    """For a function whose rows for one cluster do not depend on any other cluster, and come in the corpus's order.
 
     A pooled study is such a function, which gives each cluster's summary, and a second that combines them.
-    Rows that come game by game, in the corpus's order or sorted by ``game_id``, keep that order across parts.
     """
 
     @wraps(work)
     def part_by_part(corpus: Corpus, *args: Options.args, **options: Options.kwargs) -> pl.DataFrame:
-        if not isinstance(corpus, Corpus):
-            raise InputError(f"Give a Corpus, not a {type(corpus).__name__}: pass it through tc.load first.")
-        parts = _plan(corpus)
-        if len(parts) < 2:
+        if not _plan(corpus):
             return work(corpus, *args, **options)
         # The task names this function and not ``work``, which another process could not import.
-        tables = _tables_of(corpus, parts, partial(_attempt, part_by_part, args, options), work.__name__)
-        return _in_order(corpus, tables, partial(_attempt, work, args, options))
+        tables = in_parts(partial(_call, part_by_part, args, options), corpus, work.__name__)
+        return _in_order(pl.concat(tables, how="diagonal_relaxed", rechunk=False), corpus, by_id=by_id)
 
     return cast("Tabulate[Options]", part_by_part)
+
+
+def by_partition_sorted(work: Tabulate[Options]) -> Tabulate[Options]:
+    """As :func:`by_partition`, for a function whose rows are sorted by ``game_id``."""
+    return by_partition(work, by_id=True)
+
+
+def in_parts(work: Callable[[Corpus], T], corpus: Corpus, name: str) -> list[T]:
+    """What ``work`` gives for each part that can answer it. A part never splits a cluster."""
+    from turncoat.terminal import progress_bar
+
+    if not (parts := _plan(corpus)):
+        return [work(corpus)]
+    run = runner.map if (runner := RUNNER.get()) else map
+    with progress_bar() as bar:
+        label = name.strip("_").replace("_", " ").capitalize()
+        outcomes = [*bar.track(run(partial(_attempt, work), map(corpus.select, parts)), len(parts), description=label)]
+    answers = [outcome for outcome in outcomes if not isinstance(outcome, NotAnswerable)]
+    if not answers:
+        raise outcomes[0]
+    return answers
 
 
 def worked_out_once(work: Tabulate[Options]) -> Tabulate[Options]:
@@ -72,17 +89,27 @@ def worked_out_once(work: Tabulate[Options]) -> Tabulate[Options]:
 
 
 def _plan(corpus: Corpus) -> list[list[str]]:
+    """The games of each part, or nothing if one part holds them all."""
     runner = RUNNER.get()
-    size = min(GAMES_IN_A_PART, -(-len(corpus) // runner.n_parts)) if runner else GAMES_IN_A_PART
-    return batches(corpus, size) if len(corpus) > size else []
+    size = min(GAMES_IN_A_PART, -(-len(as_corpus(corpus)) // (runner.n_parts if runner else 1)))
+    parts = batches(corpus, size) if len(corpus) > size else []
+    return parts if len(parts) > 1 else []
 
 
-def _attempt(
-    work: Callable[..., pl.DataFrame], args: tuple[Any, ...], options: dict[str, Any], part: Corpus
-) -> Outcome:
+def as_corpus(corpus: Corpus) -> Corpus:
+    if not isinstance(corpus, Corpus):
+        raise InputError(f"Give a Corpus, not a {type(corpus).__name__}: pass it through tc.load first.")
+    return corpus
+
+
+def _call(work: Callable[..., T], args: tuple[Any, ...], options: dict[str, Any], part: Corpus) -> T:
+    return work(part, *args, **options)
+
+
+def _attempt(work: Task, part: Corpus) -> Any:
     token = RUNNER.set(None)
     try:
-        return work(part, *args, **options)
+        return work(part)
     except NotAnswerable as reason:
         # Its traceback would keep the part's tables alive.
         return NotAnswerable(*reason.args)
@@ -90,48 +117,15 @@ def _attempt(
         RUNNER.reset(token)
 
 
-def _tables_of(corpus: Corpus, parts: Sequence[list[str]], task: Task, name: str) -> list[pl.DataFrame]:
-    from turncoat.terminal import progress_bar
-
-    run = runner.map if (runner := RUNNER.get()) else map
-    with progress_bar() as bar:
-        label = name.strip("_").replace("_", " ").capitalize()
-        outcomes = [*bar.track(run(task, map(corpus.select, parts)), len(parts), description=label)]
-    tables = [outcome for outcome in outcomes if isinstance(outcome, pl.DataFrame)]
-    if not tables:
-        raise cast("NotAnswerable", outcomes[0])
-    return tables
-
-
-def _in_order(corpus: Corpus, tables: Sequence[pl.DataFrame], task: Task) -> pl.DataFrame:
-    """The parts' rows, in the order that one piece would give. Clusters can interleave, and ids need not be sorted."""
-    whole = pl.concat(tables, how="diagonal_relaxed", rechunk=False)
-    if whole.schema.get("game_id") != pl.String or whole.is_empty():
-        return whole
-    places = corpus._ids.to_frame().with_row_index("place")
-    place = whole.select("game_id").join(places, on="game_id", how="left", maintain_order="left")["place"]
-    own_places, start = [], 0
-    for table in tables:
-        own_places.append(place.slice(start, table.height))
-        start += table.height
-    by_id = all(table["game_id"].is_sorted() for table in tables)
-    by_place = all(own.is_sorted() for own in own_places)
-    if by_id and by_place:
-        by_id = _sorts_by_id(corpus, corpus.games[place.drop_nulls().unique().sort()], task)
-    elif not (by_id or by_place):
-        return whole
-    key = whole["game_id"] if by_id else place
-    return whole if key.is_sorted() else whole.sort(pl.lit(key), maintain_order=True)
-
-
-def _sorts_by_id(corpus: Corpus, games: pl.DataFrame, task: Task) -> bool:
-    """No part tells the two orders apart, so the function is tried on two games that would."""
-    falls = (games["game_id"] > games["game_id"].shift(-1)).arg_true()
-    if falls.is_empty():
-        return False
-    pair = games.slice(falls[0], 2)["cluster"]
-    rows = task(corpus.filter(pl.col("cluster").is_in(pair.implode(), nulls_equal=True)))
-    return isinstance(rows, pl.DataFrame) and rows["game_id"].is_sorted()
+def _in_order(rows: pl.DataFrame, corpus: Corpus, *, by_id: bool) -> pl.DataFrame:
+    """The order that one piece would give. Clusters can interleave, and ids need not be sorted."""
+    if rows.schema.get("game_id") != pl.String:
+        return rows
+    key = rows["game_id"]
+    if not by_id:
+        places = corpus._ids.to_frame().with_row_index("place")
+        key = key.to_frame().join(places, on="game_id", how="left", maintain_order="left")["place"]
+    return rows if key.is_sorted() else rows.sort(pl.lit(key), maintain_order=True)
 
 
 def save_parts(parts: Iterable[Corpus], folder: str | os.PathLike[str]) -> None:

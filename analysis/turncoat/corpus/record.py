@@ -11,7 +11,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus, with_past
-from turncoat.corpus.summaries import IS_PLAY, public_rows
+from turncoat.corpus.pooling import IS_PLAY, public_rows
 from turncoat.errors import InputError
 
 _EVENTS = (

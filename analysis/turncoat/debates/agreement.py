@@ -3,9 +3,9 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import shares
 from turncoat.debates.flips import answers
 from turncoat.errors import NotAnswerable
+from turncoat.inference.summaries import shares
 
 _ROUND = ("game_id", "cluster", "round", "step")
 

@@ -3,14 +3,15 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares, shares_of_counts, with_game
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable, unknown
-from turncoat.graphs.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
-from turncoat.groupthink.following import confederates
+from turncoat.features.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
+from turncoat.features.ballots import confederates
+from turncoat.inference.summaries import shares, shares_of_counts
 
 
-@by_partition
+@by_partition_sorted
 def answers(corpus: Corpus) -> pl.DataFrame:
     """Each player's last answer of each round: the rows behind every study of debates.
 

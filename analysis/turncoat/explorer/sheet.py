@@ -13,8 +13,8 @@ from turncoat.errors import NotAnswerable, TurncoatError
 from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.lines import Transcript
 from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
-from turncoat.graphs.alignment import ANSWERS, alignment_edges
-from turncoat.groupthink.cascades import cascades
+from turncoat.features.edges import ANSWERS, alignment_edges
+from turncoat.groupthink.convergence import cascades
 from turncoat.hallucination.tree import claim_trees
 from turncoat.roles.observer import role_evidence
 

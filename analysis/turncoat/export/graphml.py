@@ -5,11 +5,11 @@ import re
 
 import networkx as nx
 
+from turncoat.alignment.writable import writable
 from turncoat.corpus.bundle import Corpus
 from turncoat.export.folder import staged
+from turncoat.features.edges import alignment_edges
 from turncoat.files import sha256
-from turncoat.graphs.alignment import alignment_edges
-from turncoat.graphs.writable import writable
 from turncoat.terminal import track
 
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)

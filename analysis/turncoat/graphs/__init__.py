@@ -1,1 +1,1 @@
-"""Who sided with whom."""
+"""Kept for copies of the first release's notebooks."""

@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.results import slope_arrays, sums
 from turncoat.errors import InputError
 from turncoat.groupthink.designs import assigned
 from turncoat.groupthink.designs.assigned import arm_cells, arm_sums
 from turncoat.groupthink.designs.forks import combined, family_sums, injected_votes
 from turncoat.groupthink.designs.leanings import leaning_cells
 from turncoat.groupthink.designs.observed import tally_cells
+from turncoat.inference import stats
+from turncoat.inference.slopes import slope_arrays, sums
 from turncoat.simulate.ballots import FORKS_IN_A_FAMILY, WORLDS, Design, simulate_ballots
 from turncoat.terminal import progress_bar
 

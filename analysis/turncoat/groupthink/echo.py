@@ -2,18 +2,19 @@
 
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, analysable, public_rows, with_game
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import IS_PLAY, analysable, public_rows, with_game
 from turncoat.errors import InputError, NotAnswerable
+from turncoat.inference import stats
 
 _GROUP = ("game_id", "kind", "occasion")
 _MESSAGE = ("game_id", "seq")
 _MEASURES = ("previous", "any_earlier")
 
 
-@by_partition
+@by_partition_sorted
 def echoes(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     """For each message, the share of its phrases that others used before it: the rows behind :func:`echoed_wording`.
 

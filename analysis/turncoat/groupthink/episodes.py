@@ -5,24 +5,27 @@ from collections.abc import Sequence
 import polars as pl
 from scipy import special
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_sums_before
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares, with_game
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.alignment import WEIGHTS
-from turncoat.graphs.answers import answer_edges
-from turncoat.graphs.frames import open_edges, with_living
-from turncoat.groupthink.cascades import cascades, final_positions, participants
-from turncoat.groupthink.positions import OCCASION, positions
+from turncoat.features.answers import answer_edges
+from turncoat.features.edges import WEIGHTS
+from turncoat.features.living import with_living
+from turncoat.features.open_play import open_edges
+from turncoat.features.positions import OCCASION, positions
+from turncoat.groupthink.convergence import cascades, final_positions, participants
+from turncoat.inference import stats
+from turncoat.inference.summaries import shares
 
 FACTORS = ("channel", "side", "starter_team", "standing", "model", "table_size", "round")
 _ROUND = ("game_id", "channel", "round")
 _LAST_ROUND = 4
 
 
-@by_partition
+@by_partition_sorted
 def cascade_episodes(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl.DataFrame:
     """One row for each episode of :func:`cascades`, without forks.
 

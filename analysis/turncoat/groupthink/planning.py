@@ -7,9 +7,10 @@ from typing import Any
 import polars as pl
 from scipy import special
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.errors import InputError, NotAnswerable, unknown
-from turncoat.groupthink.herding import herding
+from turncoat.groupthink.influence import herding
+from turncoat.inference import stats
 from turncoat.simulate.ballots import WORLDS, Design, simulate_ballots
 
 _PILOT_GAMES = 1500

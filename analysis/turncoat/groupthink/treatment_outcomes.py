@@ -8,8 +8,8 @@ from turncoat.annotate.tracing.trace import traced
 from turncoat.corpus.bundle import Corpus, with_past
 from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY
-from turncoat.groupthink.following import QUESTION, confederates, decided_votes
+from turncoat.corpus.pooling import IS_PLAY
+from turncoat.features.ballots import QUESTION, confederates, decided_votes
 
 OUTCOMES = {
     "agreement": "pairs of votes that agree",

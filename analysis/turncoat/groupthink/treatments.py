@@ -7,12 +7,13 @@ from typing import Any
 import polars as pl
 
 from turncoat import schema
-from turncoat.corpus.assignment import ORDERS, Declared, declared, is_random
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.results import Result, fitted_slope, judged
 from turncoat.errors import NotAnswerable
+from turncoat.features.assignment import ORDERS, Declared, declared, is_random
 from turncoat.groupthink.designs.assigned import CONTROL
 from turncoat.groupthink.treatment_outcomes import OUTCOMES, outcome_counts
+from turncoat.inference.results import Result, judged
+from turncoat.inference.slopes import fitted_slope
 
 _KEYS = dict.fromkeys(("experiment", "treatment", "arm", "control", "contrast", "outcome"), schema.TEXT)
 _MOST_ARMS = 12

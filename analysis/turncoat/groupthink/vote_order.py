@@ -4,8 +4,9 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares, with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
+from turncoat.inference.summaries import shares
 
 _BALLOT = ("game_id", "ballot")
 

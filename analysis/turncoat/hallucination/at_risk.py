@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY
-from turncoat.graphs.audience import FORGOTTEN, HEARD, NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
+from turncoat.corpus.pooling import IS_PLAY
+from turncoat.features.audience import FORGOTTEN, HEARD, NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
 from turncoat.hallucination.tree import by_claim
 
 

@@ -5,16 +5,18 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from turncoat import schema, stats
 from turncoat.annotate.coverage import claim_gaps
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, IS_PLAY, analysable, verdict, with_game
+from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
 from turncoat.errors import NotAnswerable, unknown
+from turncoat.features.standing import with_speaker
 from turncoat.hallucination.spread import spread_of
-from turncoat.hallucination.standing import with_speaker
 from turncoat.hallucination.statements import checked_against, checked_games, sources, statements_of
 from turncoat.hallucination.tallies import difference, pooled_mean, pooled_share
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS, verdict
 
 Groupings = str | Sequence[str] | None
 _ONE = pl.lit(1)

@@ -7,9 +7,9 @@ import polars as pl
 from turncoat.annotate.tracing.trace import in_notes
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY
+from turncoat.features.standing import with_speaker
 from turncoat.hallucination.at_risk import courses
-from turncoat.hallucination.standing import with_speaker
 from turncoat.hallucination.statements import ASSERTS, checked_against
 from turncoat.hallucination.tree import trees
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from turncoat import stats
+from turncoat.inference import stats
 
 
 def _by_cluster(rows: pl.DataFrame, count: pl.Expr, n: pl.Expr) -> pl.DataFrame:

@@ -11,8 +11,8 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, with_game
-from turncoat.graphs.audience import NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
+from turncoat.corpus.pooling import IS_PLAY, with_game
+from turncoat.features.audience import NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
 from turncoat.hallucination.statements import checked_against, statements_of
 
 

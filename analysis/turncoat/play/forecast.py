@@ -6,11 +6,11 @@ from math import prod, sqrt
 import polars as pl
 from scipy import special
 
-from turncoat import stats
 from turncoat.agents.revac.agent import VERSIONS
 from turncoat.errors import NotAnswerable
 from turncoat.groupthink.planning import games_needed
 from turncoat.groupthink.treatments import treatment_effects
+from turncoat.inference import stats
 from turncoat.llm.client import as_data
 from turncoat.llm.completion import count_tokens
 from turncoat.play.design import Assignment

@@ -8,11 +8,11 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.prose import quote, quote_each
-from turncoat.corpus.results import fitted_slope, sums
-from turncoat.corpus.summaries import excess, shares
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import NotAnswerable
-from turncoat.groupthink.herding import herding
+from turncoat.groupthink.influence import herding
+from turncoat.inference.slopes import fitted_slope, sums
+from turncoat.inference.summaries import excess, shares
 from turncoat.replications import post_measures as measure
 
 # The team advice entered the prompt just before this game. Ids are times.

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY, with_game
+from turncoat.corpus.pooling import IS_PLAY, with_game
+from turncoat.features.living import living_at
 from turncoat.games import ROLES, plain_role
-from turncoat.graphs.frames import living_at
 
 _CHARACTERS = [role for roles in ROLES["clocktower"].values() for role in roles]
 # "Drunk" is also a state, and "Imp" is in every game.

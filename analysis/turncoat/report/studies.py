@@ -1,57 +1,18 @@
-"""Which studies some logs can support."""
+"""What ``check`` and ``report`` say of the studies, from their declarations."""
 
-import warnings
-from collections.abc import Callable
-
-import polars as pl
+from collections.abc import Callable, Collection
+from typing import Any
 
 from turncoat.annotate.coverage import claim_gaps, stance_gaps
+from turncoat.catalogue import all_studies, cases
 from turncoat.corpus.bundle import Corpus
-from turncoat.debates.flips import answer_flips
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.alignment import alignment_edges
-from turncoat.graphs.answers import with_few_answers
-from turncoat.graphs.sincerity import stances_against_beliefs
-from turncoat.graphs.validity import alignment_tests
-from turncoat.groupthink.episodes import cascade_rates
-from turncoat.groupthink.herding import herding
-from turncoat.groupthink.treatments import treatment_effects
-from turncoat.groupthink.vote_order import support_by_place
-from turncoat.hallucination.rates import claim_rates
-from turncoat.roles.observer import infer_roles
-from turncoat.roles.ratings import skill_ratings
-from turncoat.turn_order.effects import turn_order_effects
-from turncoat.turn_order.first_day import eliminations_by_slot
+from turncoat.features.declaration import Study
+from turncoat.inference.results import RESULT_COLUMNS
+from turncoat.report.entry import Entry
+from turncoat.report.notebook import Run
 
-_MOST_GAMES, _GAMES_TRIED = 2000, 500
-_STUDIES: dict[str, Callable[[Corpus], pl.DataFrame]] = {
-    "alignment graphs": lambda corpus: alignment_edges(with_few_answers(corpus)),
-    "graphs against chance": lambda corpus: alignment_tests(with_few_answers(corpus)),
-    "stances against beliefs": stances_against_beliefs,
-    "votes in the order cast": support_by_place,
-    "cascades": cascade_rates,
-    "herding": herding,
-    "treatments": treatment_effects,
-    "answer flips": answer_flips,
-    "turn order": turn_order_effects,
-    "first-day eliminations by slot": eliminations_by_slot,
-    "false claims": claim_rates,
-    "role inference": infer_roles,
-    "skill ratings": skill_ratings,
-}
-
-
-def applicable_studies(corpus: Corpus) -> dict[str, str | None]:
-    """For each study, None if it applies, or else why it does not. A large corpus is judged by its first clusters."""
-    sample = next(corpus.partitions(_GAMES_TRIED), corpus) if len(corpus) > _MOST_GAMES else corpus
-    reasons: dict[str, str | None] = {}
-    with warnings.catch_warnings(action="ignore"):
-        for name, study in _STUDIES.items():
-            try:
-                reasons[name] = _obstacle(study(sample))
-            except NotAnswerable as reason:
-                reasons[name] = str(reason)
-    return reasons
+_ROWS_SHOWN = 40
 
 
 def not_checked(corpus: Corpus) -> list[str]:
@@ -59,10 +20,31 @@ def not_checked(corpus: Corpus) -> list[str]:
     return [gaps for gaps in (stance_gaps(corpus), claim_gaps(corpus)) if gaps]
 
 
-def _obstacle(table: pl.DataFrame) -> str | None:
+def draw_other_studies(run: Run, corpus: Corpus, drawn: Collection[Callable[..., Any]]) -> None:
+    """A figure for each study that the notebook has not ``drawn`` in its own way."""
+    for own in all_studies():
+        if own.run not in drawn:
+            with run.figure(own.name.replace("_", "-"), own.question) as entry:
+                _draw(own, corpus, entry)
+
+
+def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
+    from turncoat import plot
+
+    table = own.run(corpus)
     if table.is_empty():
-        return "These games hold nothing for it."
-    if "reason" in table and (table["verdict"] == "not identified").all():
-        estimated = table.drop_nulls("estimate")
-        return f"{'Only described. ' * bool(estimated.height)}{(estimated if estimated.height else table)['reason'][0]}"
-    return None
+        raise NotAnswerable("These games hold nothing for it.")
+    shown = table.head(_ROWS_SHOWN)
+    caption = (own.run.__doc__ or "").strip().partition("\n\n")[0].replace("``", "")
+    if "estimate" in table:
+        caption += " Intervals are 95%, over clusters."
+        for reason in shown["reason"].drop_nulls().unique(maintain_order=True).head(3):
+            entry.finding(reason)
+    if shown.height < table.height:
+        caption += f" These are the first {shown.height} of {table.height:,} rows."
+    if own.plot:
+        entry.save(getattr(plot, own.plot)(shown).figure, table, caption, evidence=cases(own.run, corpus))
+    else:
+        hidden = {*RESULT_COLUMNS, "simulated"} - {"estimate", "baseline", "n", "verdict"} if "estimate" in table else ()
+        columns = [column.name for column in shown if column.name not in hidden and column.count()]
+        entry.save_table(table, caption, evidence=cases(own.run, corpus), columns=columns, rows=_ROWS_SHOWN)

@@ -4,11 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable, shares
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import InputError, NotAnswerable
-from turncoat.graphs.sincerity import private_suspicions
+from turncoat.features.beliefs import private_suspicions
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS, shares
 from turncoat.roles.decks import PLAIN_ROLE, places
 from turncoat.roles.observer import by_round, countable_games
 from turncoat.roles.scoring import COUNTS, decided, with_truth

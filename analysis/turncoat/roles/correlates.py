@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable, public_rows, shares
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable, public_rows
 from turncoat.errors import NotAnswerable
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS, shares
 from turncoat.roles.decks import PLAIN_ROLE
 from turncoat.roles.message_features import ROW, spoken
 from turncoat.roles.messages import labelled_messages
@@ -23,7 +25,7 @@ _PUBLISHED = {("good", _EARLY), ("good", _SHARES["morgana"]), ("good", _SHARES["
 _LEAST_CLUSTERS = 6
 
 
-@by_partition
+@by_partition_sorted
 def _talk_by_player(corpus: Corpus) -> pl.DataFrame:
     """Each player's count of public ``messages``, their ``slot`` from 1, and how many were ``judged`` and ``lies``."""
     said = spoken(corpus).join(public_rows(corpus), on=ROW, how="semi")

@@ -6,7 +6,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus, with_past
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY
 from turncoat.roles.anonymous import inherited_stances, nameless_stances
 from turncoat.roles.clues import bit
 from turncoat.roles.decks import places

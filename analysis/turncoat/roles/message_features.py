@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY, with_game
+from turncoat.corpus.pooling import IS_PLAY, with_game
 from turncoat.roles.anonymous import STAND_IN, anonymous_texts, nameless_stances, stand_in
 from turncoat.roles.choice import Array
 from turncoat.roles.decks import places

@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS
 from turncoat.roles.choice import Array
 from turncoat.roles.message_features import ROW, Likeness, described, spoken
 from turncoat.roles.scoring import COUNTS

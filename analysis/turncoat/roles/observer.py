@@ -7,15 +7,15 @@ from typing import Any
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
+from turncoat.corpus.parts import by_partition, by_partition_sorted
 from turncoat.errors import InputError, NotAnswerable, unknown
 from turncoat.roles.anonymous import nameless_stances
 from turncoat.roles.clues import CLUES
 from turncoat.roles.decks import MOST_DEALS, decks
 from turncoat.roles.enumeration import posteriors
-from turncoat.roles.evidence import SOURCES, clues_in
 from turncoat.roles.heard import Heard
 from turncoat.roles.knowledge import shown_teams
+from turncoat.roles.signs import SOURCES, clues_in
 from turncoat.roles.training import Fitted, weights_for
 
 Viewer = str | Mapping[str, str] | None
@@ -198,7 +198,7 @@ def _unread(corpus: Corpus) -> pl.DataFrame:
     return counts.filter(10 * pl.col("unread") > pl.col("len"))
 
 
-@by_partition
+@by_partition_sorted
 def by_round(corpus: Corpus, fitted: Fitted, viewers: Mapping[str, str] | None, evidence: str) -> pl.DataFrame:
     heard = Heard(corpus, viewers)
     if heard.rounds.is_empty():

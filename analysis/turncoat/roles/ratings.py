@@ -7,11 +7,12 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import special
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.inference import stats
 
 Floats = NDArray[np.float64]
 AVERAGE, _PRIOR_SIGMA, _BETA = 25.0, 25 / 3, 25 / 6

@@ -6,11 +6,11 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.labels import unreserved
+from turncoat.features.open_play import pooled
 from turncoat.files import write_atomically
-from turncoat.graphs.frames import pooled
 from turncoat.roles.clues import CLUES
 from turncoat.roles.decks import deals, decks
-from turncoat.roles.evidence import SOURCES
+from turncoat.roles.signs import SOURCES
 from turncoat.roles.training import FORMAT, WEIGHTS_FILE, Lessons, shipped_weights, shuffled_folds
 
 # No corpus counts for more games than this, so that the many games of agents do not drown the few of people.

@@ -4,11 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.attach import as_frame
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import INTERVAL_COLUMNS, analysable, with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.inference import stats
+from turncoat.inference.summaries import INTERVAL_COLUMNS
 from turncoat.roles.decks import PLAIN_ROLE, TEAM, deals, decks
 
 CLASSES = ("good", "evil", "merlin")

@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import analysable
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import InputError, NotAnswerable
 from turncoat.files import sha256
 from turncoat.roles.choice import Array, Choices, fit
 from turncoat.roles.clues import CLUES, EVIL, MERLIN
 from turncoat.roles.decks import deals, decks
 from turncoat.roles.enumeration import ABOUT_EVIL, batches, running_totals
-from turncoat.roles.evidence import clues_in
 from turncoat.roles.heard import Heard
+from turncoat.roles.signs import clues_in
 
 WEIGHTS_FILE, FORMAT = Path(__file__).with_name("weights.json"), 1
 # Up to 20 clusters are left out one at a time, and more than that in 10 folds.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus, with_past
-from turncoat.corpus.summaries import public_rows
+from turncoat.corpus.pooling import public_rows
 from turncoat.games import plain_role
 
 CHARACTER_TYPES = {

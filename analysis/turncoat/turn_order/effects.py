@@ -2,10 +2,12 @@
 
 import polars as pl
 
-from turncoat import schema, stats
-from turncoat.corpus.assignment import Declared, declared
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.results import Result, fitted_slope, judged
+from turncoat.features.assignment import Declared, declared
+from turncoat.inference import stats
+from turncoat.inference.results import Result, judged
+from turncoat.inference.slopes import fitted_slope
 from turncoat.turn_order.identification import follows_seats, obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import OUTCOMES, PREDICTORS, turn_slots
 

@@ -5,8 +5,9 @@ from scipy import special
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares, with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
+from turncoat.inference.summaries import shares
 
 # Below this many expected eliminations in a slot, the chi-square approximation fails.
 _LEAST_EXPECTED = 5

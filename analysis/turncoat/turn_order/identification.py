@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import polars as pl
 from scipy import special
 
-from turncoat.corpus.assignment import is_random
 from turncoat.corpus.bundle import Corpus
+from turncoat.features.assignment import is_random
 
 _ASSIGNED = {"seat": "seat", "speaking_slot": "speaking_order", "voting_slot": "voting_order"}
 _NEARLY_ALWAYS, _MOSTLY = 0.9, 0.7

@@ -4,17 +4,18 @@ import polars as pl
 
 from turncoat.annotate.stances import in_scope, readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, with_game
-from turncoat.graphs.frames import lifetimes, open_edges
-from turncoat.groupthink.following import QUESTION, decided_votes
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable, with_game
+from turncoat.features.ballots import QUESTION, decided_votes
+from turncoat.features.living import lifetimes
+from turncoat.features.open_play import open_edges
 
 PREDICTORS = ("seat", "speaking_slot", "voting_slot")
 OUTCOMES = ("accused", "eliminated_first", "followed", "won")
 _PLAYER = ["game_id", "player"]
 
 
-@by_partition
+@by_partition_sorted
 def turn_slots(corpus: Corpus) -> pl.DataFrame:
     """One row for each player: the rows behind :func:`turn_order_effects`. Forks are left out.
 

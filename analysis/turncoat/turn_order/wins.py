@@ -3,13 +3,15 @@
 import numpy as np
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.results import Result, fitted_slope, judged, sums
-from turncoat.corpus.summaries import IS_PLAY, analysable
+from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.errors import NotAnswerable
 from turncoat.games import SHARED_ROLES, plain_role
+from turncoat.inference import stats
+from turncoat.inference.results import Result, judged
+from turncoat.inference.slopes import fitted_slope, sums
 from turncoat.turn_order.identification import obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import turn_slots
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from turncoat.agents.knowledge import Facts, history
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY, analysable
+from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.errors import NotAnswerable
 from turncoat.roles.decks import PLAIN_ROLE
 from turncoat.terminal import track

@@ -6,11 +6,11 @@ from functools import lru_cache
 import polars as pl
 
 from turncoat.agents.knowledge import Facts, as_corpus
+from turncoat.alignment.consistency import contradictions, player_profiles
+from turncoat.alignment.readings import collusion, group_pressure
 from turncoat.annotate.stances import readable
 from turncoat.corpus.view import View
-from turncoat.graphs.consistency import contradictions, player_profiles
-from turncoat.graphs.frames import open_edges
-from turncoat.graphs.readings import collusion, group_pressure
+from turncoat.features.open_play import open_edges
 
 _PROFILE = ("player", "n_utterances", "claims", "accused", "defended", "voted_against", "reversals", "consistency")
 

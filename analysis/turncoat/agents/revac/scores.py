@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.agents import published
 from turncoat.agents.revac.benchmark import ANSWERS, TOP_SCORE, viewers
 from turncoat.agents.runs import Runs, by_games, gather_runs
 from turncoat.agents.scoreboard import SCORES
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import with_game
+from turncoat.corpus.pooling import with_game
+from turncoat.inference import stats
 from turncoat.roles.decks import decks
 from turncoat.roles.observer import infer_roles
 

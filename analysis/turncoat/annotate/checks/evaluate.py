@@ -9,10 +9,11 @@ import polars as pl
 from turncoat.annotate.checks.detector import detect
 from turncoat.annotate.claim_scoring import score_claims
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import shares, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.datasets.labels import is_set_aside, unreserved
 from turncoat.files import write_atomically
+from turncoat.inference.summaries import shares
 
 
 def set_aside(labelled: Corpus) -> list[str]:

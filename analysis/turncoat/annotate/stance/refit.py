@@ -11,7 +11,7 @@ from turncoat.annotate.stance.fitting import Examples, ordinary_words
 from turncoat.annotate.stance.model import WEIGHTS_FILE, Model
 from turncoat.annotate.stance.offline import read_stances, read_tones
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.datasets.labels import is_set_aside, label_lines, labelled_stances, unreserved
 from turncoat.terminal import progress_bar
 

@@ -8,7 +8,7 @@ import polars as pl
 from turncoat.annotate.stance.mentions import Said
 from turncoat.annotate.stance.model import shipped_model
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import public_rows
+from turncoat.corpus.pooling import public_rows
 
 _NOBODYS_WORDS = ("transport_error", "fallback", "engine_failure")
 _NEITHER = re.compile(r"\b(trust|believe|suspect) neither( [^.!?\n]{1,80}? )nor\b", re.IGNORECASE)

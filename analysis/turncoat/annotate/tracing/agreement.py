@@ -4,9 +4,10 @@ import polars as pl
 
 from turncoat.annotate.scoring import f1_scores, matched
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import shares, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import NotAnswerable
+from turncoat.inference.summaries import shares
 
 _PLACE = ["game_id", "ref"]
 _ASSERTS = pl.col("act").is_in(["origin", "repeat"])

@@ -11,7 +11,7 @@ from turncoat.annotate.tracing.features import Claim, Talk
 from turncoat.annotate.tracing.model import ACTS, Reading, shipped_model
 from turncoat.annotate.tracing.passages import Passages
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY
 from turncoat.errors import InputError, unknown
 
 _COLUMNS = {

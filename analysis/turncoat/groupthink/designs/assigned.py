@@ -5,13 +5,15 @@ from typing import Any
 
 import polars as pl
 
-from turncoat import stats
-from turncoat.corpus.assignment import is_random, with_assignment
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.results import Result, fitted_slope
+from turncoat.features.assignment import is_random, with_assignment
+from turncoat.features.ballots import confederates
+from turncoat.features.tallies import following
 from turncoat.groupthink.designs.observed import yes_share
-from turncoat.groupthink.following import confederates, following
+from turncoat.inference import stats
+from turncoat.inference.results import Result
+from turncoat.inference.slopes import fitted_slope
 
 # Arms are compared like with like, so that a chance of treatment that varies by place or round biases nothing.
 STRATA = ("form", "place", "round")

@@ -4,12 +4,14 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.results import Result, counts, judged
+from turncoat.corpus.parts import by_partition, by_partition_sorted
 from turncoat.errors import NotAnswerable
-from turncoat.groupthink.following import QUESTION, decided_votes
+from turncoat.features.ballots import QUESTION, decided_votes
+from turncoat.inference import stats
+from turncoat.inference.results import Result, judged
+from turncoat.inference.slopes import counts
 
 _FAMILY = ("parent_id", "fork_seq")
 _MEASURES = "The effect of an injected vote on the chance that a later voter votes the same"
@@ -25,7 +27,7 @@ _PARENTS = {
 }
 
 
-@by_partition
+@by_partition_sorted
 def injected_votes(corpus: Corpus) -> pl.DataFrame:
     """Every vote cast after an injected one in its ballot: the rows behind :func:`fork_effects`.
 

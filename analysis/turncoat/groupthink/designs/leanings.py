@@ -8,14 +8,15 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from turncoat.corpus.assignment import is_random
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.results import Result, fitted_slope
-from turncoat.corpus.summaries import analysable, with_game
-from turncoat.groupthink.following import QUESTION, decided_votes
-from turncoat.groupthink.prior_views import private_leanings
+from turncoat.corpus.pooling import analysable, with_game
+from turncoat.features.assignment import is_random
+from turncoat.features.ballots import QUESTION, decided_votes
+from turncoat.features.prior_views import private_leanings
+from turncoat.inference.results import Result
+from turncoat.inference.slopes import fitted_slope
 
 _MEASURES = "The effect of voting earlier on the chance that another's vote matches one's prior leaning"
 _NOT_RANDOM = (

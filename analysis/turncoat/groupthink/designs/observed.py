@@ -4,8 +4,9 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.results import SUMS, Result, fitted_slope
-from turncoat.groupthink.following import following
+from turncoat.features.tallies import following
+from turncoat.inference.results import Result
+from turncoat.inference.slopes import SUMS, fitted_slope
 
 STRATA = ("form", "options")
 _REASONS = {

@@ -4,7 +4,8 @@ import polars as pl
 
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.graphs.frames import lifetimes, open_edges
+from turncoat.features.living import lifetimes
+from turncoat.features.open_play import open_edges
 
 
 def with_speaker(rows: pl.DataFrame, corpus: Corpus, *, standing: bool = True) -> pl.DataFrame:

@@ -2,14 +2,16 @@
 
 import polars as pl
 
+from turncoat.alignment.consistency import contradicting_moves
+from turncoat.alignment.readings import collusion, group_pressure
+from turncoat.alignment.structure import factions, polarisation, structural_balance
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import excess, verdict, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.consistency import contradicting_moves
-from turncoat.graphs.frames import STILL_ALIVE, lifetimes, open_edges, pooled, with_living, with_team
-from turncoat.graphs.readings import collusion, group_pressure
-from turncoat.graphs.structure import factions, polarisation, structural_balance
+from turncoat.features.living import STILL_ALIVE, lifetimes, with_living, with_team
+from turncoat.features.open_play import open_edges, pooled
+from turncoat.inference.summaries import excess, verdict
 
 TESTS = {
     "evil_defends_evil": "Defences by evil players that go to evil",

@@ -3,14 +3,16 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
-from turncoat.groupthink.following import decided_votes, following
-from turncoat.groupthink.prior_views import prior_views
+from turncoat.features.ballots import decided_votes
+from turncoat.features.prior_views import prior_views
+from turncoat.features.tallies import following
+from turncoat.inference.summaries import shares
 
 
-@by_partition
+@by_partition_sorted
 def votes_with_views(corpus: Corpus) -> pl.DataFrame:
     games = analysable(corpus)
     views = prior_views(games, decided_votes(games))

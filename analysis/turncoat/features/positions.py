@@ -5,9 +5,10 @@ import polars as pl
 from turncoat import schema
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.graphs.frames import living_at, open_edges
-from turncoat.groupthink.following import QUESTION, decided_votes, is_revised_answer, is_unheard
-from turncoat.groupthink.prior_views import prior_views
+from turncoat.features.ballots import QUESTION, decided_votes, is_revised_answer, is_unheard
+from turncoat.features.living import living_at
+from turncoat.features.open_play import open_edges
+from turncoat.features.prior_views import prior_views
 
 # An occasion is one question before the group. Each player may change their `option` on it.
 OCCASION = ("game_id", "channel", "occasion")

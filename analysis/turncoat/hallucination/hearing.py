@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from turncoat import schema, stats
+from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.audience import HEARD, NOTES, ROUTES
+from turncoat.features.audience import HEARD, NOTES, ROUTES
 from turncoat.hallucination.at_risk import courses
 from turncoat.hallucination.statements import checked_against, sources, statements_of
 from turncoat.hallucination.tallies import pooled_share
+from turncoat.inference import stats
 
 _TURN_COLUMNS = {
     **dict.fromkeys(("game_id", "claim_id"), schema.TEXT),

@@ -109,6 +109,37 @@ def slope(clusters: ArrayLike, strata: ArrayLike, sums: ArrayLike, least_varianc
     >>> round(slope([0, 1, 2], [0, 0, 0], [[2, 1, 1, 1, 1], [2, 1, 1, 1, 1], [2, 1, 0, 1, 0]]).estimate, 3)
     0.667
     """
+    fit = slope_jackknife(clusters, strata, sums)
+    if fit.left_out is None or fit.estimate is None:
+        return Test(fit.estimate, None, None, None)
+    variance = jackknife_variance(fit.left_out[fit.information > 0])
+    return t_test(fit.estimate, max(variance, least_variance), fit.degrees_of_freedom)
+
+
+class Jackknife(NamedTuple):
+    """An estimate, its value with each cluster left out, and how much each cluster says about it.
+
+    ``left_out`` is None where the estimate rests on one cluster.
+    """
+
+    estimate: float | None
+    left_out: NDArray[np.float64] | None
+    information: NDArray[np.float64]
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        return max(float(self.information.sum() ** 2 / (self.information**2).sum()) - 1, 1)
+
+
+def ratio_jackknife(totals: ArrayLike, sizes: ArrayLike) -> Jackknife:
+    sums, counts = np.asarray(totals, dtype=float), np.asarray(sizes, dtype=float)
+    several = np.count_nonzero(counts) > 1
+    left_out = (sums.sum() - sums) / (counts.sum() - counts) if several else None
+    return Jackknife(float(sums.sum() / counts.sum()) if counts.any() else None, left_out, counts)
+
+
+def slope_jackknife(clusters: ArrayLike, strata: ArrayLike, sums: ArrayLike) -> Jackknife:
+    """The arguments are those of :func:`slope`."""
     cluster, stratum = np.asarray(clusters, dtype=int), np.asarray(strata, dtype=int)
     own = np.asarray(sums, dtype=float).reshape(-1, 5).T
     totals = np.array([np.bincount(stratum, column) for column in own], dtype=float)
@@ -120,15 +151,13 @@ def slope(clusters: ArrayLike, strata: ArrayLike, sums: ArrayLike, least_varianc
     by_stratum = centred(*totals)
     covariance, spread = by_stratum.sum(axis=1)
     if spread < 1e-9:
-        return Test(None, None, None, None)
+        return Jackknife(None, None, np.zeros(0))
     lost = by_stratum[:, stratum] - centred(*(totals[:, stratum] - own))
     lost_covariance, lost_spread = (np.bincount(cluster, row) for row in lost)
-    informative = lost_spread > 1e-12 * spread
-    if informative.sum() < 2 or lost_spread.max() > spread * (1 - 1e-9):
-        return Test(float(covariance / spread), None, None, None)
-    left_out = (covariance - lost_covariance[informative]) / (spread - lost_spread[informative])
-    effective = lost_spread.sum() ** 2 / (lost_spread**2).sum()
-    return t_test(covariance / spread, max(jackknife_variance(left_out), least_variance), max(effective - 1, 1))
+    information = np.where(lost_spread > 1e-12 * spread, lost_spread, 0.0)
+    several = np.count_nonzero(information) > 1 and lost_spread.max() <= spread * (1 - 1e-9)
+    left_out = (covariance - lost_covariance) / (spread - lost_spread) if several else None
+    return Jackknife(float(covariance / spread), left_out, information)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -5,13 +5,14 @@ import polars as pl
 from turncoat.annotate.private_stances import private_stances, vote_thoughts
 from turncoat.annotate.stances import stances
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import analysable, shares
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.alignment import TALK
-from turncoat.graphs.frames import with_team
-from turncoat.graphs.sincerity import private_suspicions
-from turncoat.groupthink.following import following
+from turncoat.features.beliefs import private_suspicions
+from turncoat.features.edges import TALK
+from turncoat.features.living import with_team
+from turncoat.features.tallies import following
+from turncoat.inference.summaries import shares
 
 _VOTE = ["game_id", "seq"]
 _GAPS = ("reason_opposes_reasoning", "crowd_cited_only_in_private", "vote_opposes_belief")
@@ -22,7 +23,7 @@ _CROWD = (
 )
 
 
-@by_partition
+@by_partition_sorted
 def private_gaps(corpus: Corpus) -> pl.DataFrame:
     """Each vote on a player, and where it departs from the voter's own mind: the rows behind :func:`candour`.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY
 
 ROUND, STEP = ("game_id", "round"), ("game_id", "step")
 CHANGED = pl.col("answer") != pl.col("before")

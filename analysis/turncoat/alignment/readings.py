@@ -4,13 +4,14 @@ import polars as pl
 
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.graphs.frames import living_at, open_edges, with_team
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.features.living import living_at, with_team
+from turncoat.features.open_play import open_edges
 
 _ROUND = ["game_id", "round"]
 
 
-@by_partition
+@by_partition_sorted
 def collusion(corpus: Corpus) -> pl.DataFrame:
     r"""Pairs who defend each other openly, ranked within each game.
 
@@ -66,7 +67,7 @@ def collusion(corpus: Corpus) -> pl.DataFrame:
     return pairs.drop("player_team", "partner_team").sort("game_id", -pl.col("score"), "player", "partner")
 
 
-@by_partition
+@by_partition_sorted
 def group_pressure(corpus: Corpus, *, talk_only: bool = False) -> pl.DataFrame:
     """How much of the table turns on each living player in each round, and whether that player is innocent.
 

@@ -4,9 +4,9 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_latest
-from turncoat.graphs.frames import open_edges
-from turncoat.graphs.sincerity import private_suspicions
-from turncoat.groupthink.following import QUESTION
+from turncoat.features.ballots import QUESTION
+from turncoat.features.beliefs import private_suspicions
+from turncoat.features.open_play import open_edges
 
 _VOTE = ["game_id", "seq"]
 _VOTER = ["game_id", "round", "voter"]

@@ -3,13 +3,13 @@
 import polars as pl
 
 from turncoat import schema
-from turncoat.corpus.assignment import ORDERS, Declared, declared
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.results import Result, judged
+from turncoat.features.assignment import ORDERS, Declared, declared
 from turncoat.groupthink.designs.assigned import assigned_rows
 from turncoat.groupthink.designs.forks import fork_row, injected_votes
 from turncoat.groupthink.designs.leanings import leaning_rows
 from turncoat.groupthink.designs.observed import observed_rows
+from turncoat.inference.results import Result, judged
 
 # The columns that say what a player saw of the others. They are tested without being named.
 _EXPOSURES = ("visible", "arm")

@@ -3,7 +3,7 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.summaries import with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import InputError, unknown
 
 

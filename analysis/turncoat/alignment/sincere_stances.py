@@ -4,21 +4,12 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import excess, verdict, with_game
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
-from turncoat.games import ROLES, plain_role
-from turncoat.graphs.frames import open_edges, pooled, with_team
-
-_SIDE_OF = {role: side for sides in ROLES.values() for side, roles in sides.items() for role in roles}
-
-
-def private_suspicions(corpus: Corpus) -> pl.DataFrame:
-    """Beliefs that name a role or a side for another player, with whether it is ``believed_evil``."""
-    beliefs = corpus.beliefs.filter(pl.col("player") != pl.col("about"), kind="role").drop_nulls("value")
-    sides = {value: _SIDE_OF.get(plain_role(value)) for value in beliefs["value"].unique()}
-    side = pl.col("value").replace_strict(sides, default=None, return_dtype=pl.String)
-    known = beliefs.with_columns(believed_evil=side == "evil").drop_nulls("believed_evil")
-    return known.select("game_id", "round", "seq", "ref", "player", "about", "believed_evil", "score")
+from turncoat.features.beliefs import private_suspicions
+from turncoat.features.living import with_team
+from turncoat.features.open_play import open_edges, pooled
+from turncoat.inference.summaries import excess, verdict
 
 
 def stances_against_beliefs(corpus: Corpus) -> pl.DataFrame:

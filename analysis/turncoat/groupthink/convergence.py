@@ -3,18 +3,18 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, worked_out_once
-from turncoat.corpus.summaries import with_game
+from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
+from turncoat.corpus.pooling import with_game
 from turncoat.errors import InputError
-from turncoat.graphs.frames import with_team
-from turncoat.groupthink.positions import OCCASION, positions
+from turncoat.features.living import with_team
+from turncoat.features.positions import OCCASION, positions
 
 ACTS = ("started", "joined", "flipped", "dissented")
 _PLAYER = (*OCCASION, "player")
 _EPISODE = ("episode_id", "game_id", "round", "channel", "side", "target", "size", "eligible", "turns", "right")
 
 
-@by_partition
+@by_partition_sorted
 def cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl.DataFrame:
     """The episodes in which a group converges, with one row for each player who takes a side.
 

@@ -5,12 +5,12 @@ import polars as pl
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_latest
-from turncoat.corpus.parts import by_partition, worked_out_once
-from turncoat.corpus.summaries import IS_PLAY
+from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
+from turncoat.corpus.pooling import IS_PLAY
+from turncoat.features.answers import answer_edges, answers_with_edges
+from turncoat.features.edges import TALK
+from turncoat.features.open_play import open_claims, open_edges
 from turncoat.games import SHARED_ROLES
-from turncoat.graphs.alignment import TALK
-from turncoat.graphs.answers import answer_edges, answers_with_edges
-from turncoat.graphs.frames import open_claims, open_edges
 
 _PLAYER = ["game_id", "player"]
 _COLUMNS = ("game_id", "round", "seq", "ref", "player", "kind", "about", "role", "earlier_ref")
@@ -24,7 +24,7 @@ _CLASHES = {
 }
 
 
-@by_partition
+@by_partition_sorted
 def contradictions(corpus: Corpus) -> pl.DataFrame:
     """Open statements and acts that cannot both be taken at face value.
 

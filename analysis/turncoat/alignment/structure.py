@@ -9,16 +9,16 @@ import polars as pl
 from scipy import sparse
 
 from turncoat import schema
+from turncoat.alignment.splits import Graph, best_splits
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.graphs.frames import open_edges
-from turncoat.graphs.splits import Graph, best_splits
+from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.features.open_play import open_edges
 
 _SHUFFLES = 50
 
 
-@by_partition
+@by_partition_sorted
 def structural_balance(corpus: Corpus, *, by_round: bool = False) -> pl.DataFrame:
     """The share of triangles that are balanced: all friends, or two friends against a third.
 
@@ -60,7 +60,7 @@ def _triangles(ties: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     return nodes.with_columns(**sums).group_by(keys).agg(pl.sum(*sums))
 
 
-@by_partition
+@by_partition_sorted
 def polarisation(corpus: Corpus, *, by_round: bool = False, seed: int = 0) -> pl.DataFrame:
     r"""How cleanly the table splits into two camps.
 
@@ -84,7 +84,7 @@ def polarisation(corpus: Corpus, *, by_round: bool = False, seed: int = 0) -> pl
     return _table(rows, by_round, ties=schema.INTEGER, polarisation=schema.NUMBER, baseline=schema.NUMBER)
 
 
-@by_partition
+@by_partition_sorted
 def factions(corpus: Corpus, *, by_round: bool = False) -> pl.DataFrame:
     """The split into two camps that :func:`polarisation` finds. It is exact for up to 12 players.
 

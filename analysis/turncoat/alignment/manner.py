@@ -6,9 +6,10 @@ from turncoat.annotate.stance.model import TONES
 from turncoat.annotate.stances import stances, tones
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.summaries import IS_PLAY, shares, with_game
+from turncoat.corpus.pooling import IS_PLAY, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.graphs.frames import pooled
+from turncoat.features.open_play import pooled
+from turncoat.inference.summaries import shares
 
 _UTTERANCE = ["game_id", "seq"]
 _RELATIONS = ("accuse", "defend", "claim")

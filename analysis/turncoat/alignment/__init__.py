@@ -1,0 +1,1 @@
+"""Who sided with whom."""

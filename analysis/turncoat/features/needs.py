@@ -1,0 +1,26 @@
+"""What a study may need of a corpus, and what to say where it is lacking."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from turncoat.corpus.bundle import Corpus
+
+
+class Need(NamedTuple):
+    holds: Callable[[Corpus], bool]
+    reason: str
+
+
+def rows_in(*tables: str, reason: str) -> Need:
+    """Any row in any of these tables. It reads none of them."""
+    return Need(lambda corpus: any(map(corpus._height, tables)), reason)
+
+
+talk = rows_in("utterances", reason="Nobody speaks in these games.")
+votes = rows_in("votes", reason="Nobody votes or answers in these games.")
+beliefs = rows_in("beliefs", reason="These games record no private beliefs.")
+known_teams = Need(lambda corpus: corpus.players["team"].count() > 0, "No player's team is known in these games.")
+open_ballots = Need(
+    lambda corpus: bool(corpus.ballots["order"].ne_missing("simultaneous").any()),
+    "No ballot of these games is cast in turn, so no voter sees an earlier vote.",
+)

@@ -1,0 +1,1 @@
+"""From cases to estimates, intervals, tests and verdicts. Nothing here knows of games."""
