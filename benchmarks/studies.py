@@ -16,7 +16,17 @@ from benchmarks.measure import peak_memory
 from turncoat.corpus.packed import forget_decoded
 
 Study = Callable[[tc.Corpus], Any]
-_PACKAGES = ("annotate", "debates", "describe", "alignment", "features", "groupthink", "hallucination", "roles", "turn_order")
+_PACKAGES = (
+    "annotate",
+    "debates",
+    "describe",
+    "alignment",
+    "features",
+    "groupthink",
+    "hallucination",
+    "roles",
+    "turn_order",
+)
 # These read text once for each game and remember it, so they go first and the later studies do not pay for them.
 _READERS = ("stances", "tones", "false_claims", "infer_roles")
 # These compare the shipped labels, whose number is fixed.
@@ -26,7 +36,7 @@ _FIXED_SIZE = ("label_agreement",)
 def studies() -> dict[str, Study]:
     """The public functions that need only a corpus, a game of it, or the result of ``infer_roles``."""
     found: dict[str, Study] = {}
-    for name in dict.fromkeys([*_READERS, *tc.__all__]):
+    for name in dict.fromkeys([*_READERS, *vars(tc)["__all__"]]):
         call = getattr(tc, name)
         if not inspect.isfunction(call) or call.__module__.split(".")[1] not in _PACKAGES or name in _FIXED_SIZE:
             continue

@@ -14,10 +14,10 @@ import pytest
 import every_study  # noqa: F401  (it puts the benchmarks on the path)
 import turncoat as tc
 from helpers import talk
+from turncoat.alignment import splits
 from turncoat.features.answers import with_few_answers
 from turncoat.features.living import living_at, with_living
 from turncoat.features.open_play import open_edges
-from turncoat.alignment import splits
 from turncoat.hallucination.at_risk import Turns
 from turncoat.inference import stats
 

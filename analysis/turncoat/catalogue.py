@@ -178,8 +178,8 @@ def _named(study: str | Callable[..., Any]) -> Study:
     known = all_studies()
     if isinstance(study, str):
         name = study.rpartition(".")[2]
-        own = next((own.run for own in known if own.name == name), None)
-        study = own or getattr(import_module("turncoat"), name, study)
+        runs: dict[str, Any] = {own.name: own.run for own in reversed(known)}
+        study = runs[name] if name in runs else getattr(import_module("turncoat"), name, study)
     if not isinstance(declared := getattr(study, "study", None), Study):
         raise unknown("study", getattr(study, "__name__", study), [own.name for own in known])
     return declared

@@ -5,7 +5,7 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
-from turncoat.inference.summaries import shares
+from turncoat.inference.measures import Rate
 
 
 def overview(corpus: Corpus) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def overview(corpus: Corpus) -> pl.DataFrame:
         return with_game(rows, corpus, "corpus").group_by("corpus").agg(**measures)
 
     words = pl.col("words")
-    wins = shares(analysable(corpus).games, pl.col("winner") == "good", by=["corpus"])
+    wins = Rate(analysable(corpus).games, pl.col("winner") == "good", by="corpus").estimates()
     for part in (
         by_corpus(
             corpus.players.select("game_id", "human"),

@@ -3,7 +3,6 @@
 A package's ``__init__.pyi`` lists its names. A study that is declared in a topic's package needs no line there.
 """
 
-
 from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cache
@@ -48,7 +47,8 @@ def namespace(package: str, file: str, contents: Sequence[str] | None = None, *,
 @cache
 def studies_in(package: str) -> dict[str, Any]:
     """The studies that are declared anywhere in a package, by name."""
-    home, found = import_module(package), {}
+    home = import_module(package)
+    found: dict[str, Any] = {}
     for module in walk_packages(home.__path__, f"{package}."):
         declared = (value for value in vars(import_module(module.name)).values() if isfunction(value))
         found |= {own.__name__: own for own in declared if hasattr(own, "study") and own.__module__ == module.name}

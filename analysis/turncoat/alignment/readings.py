@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.features.living import living_at, with_team
 from turncoat.features.open_play import open_edges
 

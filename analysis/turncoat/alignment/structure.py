@@ -12,7 +12,7 @@ from turncoat import schema
 from turncoat.alignment.splits import Graph, best_splits
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.features.open_play import open_edges
 
 _SHUFFLES = 50

@@ -10,7 +10,7 @@ from turncoat.corpus.attach import as_frame, placed
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
-from turncoat.inference.summaries import shares
+from turncoat.inference.measures import Rate
 
 _PLACE, _CLAIM = ["game_id", "ref"], ["game_id", "claim_id"]
 _ASSERTS = pl.col("act").is_in(["origin", "repeat"])
@@ -51,7 +51,7 @@ def score_claims(corpus: Corpus, predicted: Any, labels: Any) -> pl.DataFrame:
     singly = flagged.unique(_PLACE).with_columns(claim_id="ref")
     pairs = zip(MEASURES, (sure, flagged, singly), (flagged, gold, gold), strict=True)
     units = pl.concat([_matches(own, other, corpus).with_columns(measure=pl.lit(name)) for name, own, other in pairs])
-    scores = shares(with_game(units, corpus), pl.col("hit"), by=["measure"])
+    scores = Rate(with_game(units, corpus), pl.col("hit"), by="measure").estimates()
     chance = units.group_by("measure").agg(pl.col("chance").sort().mean())
     table = pl.DataFrame({"measure": MEASURES}).join(
         scores.join(chance, on="measure"), on="measure", how="left", maintain_order="left"

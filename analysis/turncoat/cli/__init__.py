@@ -1,9 +1,10 @@
 """The ``turncoat`` command. It imports no library until Ctrl-C is taken care of."""
 
-from typing import Any
+import lazy_loader
 
 from turncoat.interrupts import ending_promptly
-from turncoat.lazy import find
+
+__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"commands": ["app"]})
 
 
 def main() -> None:
@@ -11,7 +12,3 @@ def main() -> None:
         from turncoat.cli.commands import run
 
         run()
-
-
-def __getattr__(name: str) -> Any:
-    return find(__name__, {"commands": ("app",)}, name)

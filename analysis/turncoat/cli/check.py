@@ -38,11 +38,12 @@ def check(
             say(f"    and {issue['times'] - len(shown):,} more (--all lists them)")
     if not everything and len(issues) > _MESSAGES_SHOWN:
         say(f"  and {len(issues) - _MESSAGES_SHOWN:,} other messages (--all lists them)")
-    from turncoat.report.studies import applicable_studies, not_checked
+    from turncoat.catalogue import obstacles
+    from turncoat.report.studies import not_checked
 
     say("\nStudies:")
-    for study, reason in applicable_studies(corpus).items():
-        say(f"  no   {study}: {reason}" if reason else f"  yes  {study}")
+    for study, reason in obstacles(corpus):
+        say(f"  no   {study.title}: {reason}" if reason else f"  yes  {study.title}")
     if gaps := not_checked(corpus):
         say("\n  ".join(["\nNot checked:", *gaps]))
     if any(issue["severity"] == "error" for issue in issues):

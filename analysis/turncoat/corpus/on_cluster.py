@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.memo import Memo

@@ -1,7 +1,7 @@
 """Runs a function on a large corpus part by part, and writes or gathers a corpus that comes in parts."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from functools import partial, wraps
 from itertools import chain, islice

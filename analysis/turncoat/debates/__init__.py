@@ -1,1 +1,6 @@
 """Debates: agents answer a question, read each other and answer again."""
+
+from turncoat.namespaces import namespace
+
+_CONTENTS = ("answer_flips", "answers", "consensus", "flip_rates", "who_follows_whom")
+__getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

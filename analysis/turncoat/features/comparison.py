@@ -79,7 +79,9 @@ def _grouped(measure: Measure, corpus: Corpus, groups: pl.DataFrame, by: str) ->
     rows = measure.rows.drop("group", strict=False)
     rows = rows.join(groups, on=groups.columns[:-1], how="left", nulls_equal=True, maintain_order="left")
     if 0 < (left_out := rows["group"].null_count()) < rows.height:
-        warnings.warn(f"{left_out:,} of {rows.height:,} cases have no one value of {by}, and are left out.", stacklevel=5)
+        warnings.warn(
+            f"{left_out:,} of {rows.height:,} cases have no one value of {by}, and are left out.", stacklevel=5
+        )
     grouped = measure.with_rows(rows.drop_nulls("group"))
     grouped.who = [*measure.who, *([by] if by in measure.by else [])]
     return grouped

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
-from typing import Any, Concatenate, ParamSpec, Protocol
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from turncoat.features.needs import Need
 from turncoat.inference.measures import Cases, Measure
 
 Options = ParamSpec("Options")
+Kind = TypeVar("Kind", bound=Cases)
 #: Every study whose module has been imported, by its module and name.
 DECLARED: dict[tuple[str, str], "Study"] = {}
 
@@ -123,11 +124,11 @@ def _run(public: Any, corpus: Corpus, args: tuple[Any, ...], options: dict[str, 
 
 
 def _gathered(own: Study, corpus: Corpus, args: tuple[Any, ...], options: dict[str, Any], *, summed: bool) -> Measure:
-    first, *rest = in_parts(partial(_measured, own.run, args, options, summed), corpus, own.name)
-    rows = pl.concat([first.rows, *(part.rows for part in rest)], how="diagonal_relaxed")
+    parts: list[Measure] = in_parts(partial(_measured, own.run, args, options, summed), corpus, own.name)
+    rows = pl.concat((part.rows for part in parts), how="diagonal_relaxed")
     if rows.is_empty():
         raise NotAnswerable("These games hold no case of it.")
-    return first.with_rows(rows.sort("game_id", maintain_order=True))
+    return parts[0].with_rows(rows.sort("game_id", maintain_order=True))
 
 
 def _measured(public: Any, args: tuple[Any, ...], options: dict[str, Any], summed: bool, part: Corpus) -> Measure:
@@ -139,7 +140,7 @@ def _measured(public: Any, args: tuple[Any, ...], options: dict[str, Any], summe
     return measure.summed() if summed else measure
 
 
-def _with_clusters(cases: Any, corpus: Corpus) -> Any:
+def _with_clusters(cases: Kind, corpus: Corpus) -> Kind:
     rows = cases.rows
     whole = "cluster" in rows and "simulated" in rows
     return cases if whole else cases.with_rows(with_game(rows.drop("cluster", "simulated", strict=False), corpus))

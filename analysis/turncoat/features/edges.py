@@ -7,7 +7,7 @@ import polars as pl
 from turncoat import schema
 from turncoat.annotate.stances import in_scope, stances
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY
 from turncoat.errors import unknown
 from turncoat.features.answers import answer_edges

@@ -3,7 +3,7 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
+from turncoat.corpus.parts import by_partition_sorted, worked_out_once
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.features.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
 from turncoat.features.ballots import QUESTION, confederates, decided_votes, is_revised_answer, is_unheard

@@ -3,7 +3,7 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
+from turncoat.corpus.parts import by_partition_sorted, worked_out_once
 from turncoat.corpus.pooling import with_game
 from turncoat.errors import InputError
 from turncoat.features.living import with_team

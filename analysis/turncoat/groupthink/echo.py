@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY, analysable, public_rows, with_game
 from turncoat.errors import InputError, NotAnswerable
 from turncoat.inference import stats

@@ -5,7 +5,7 @@ import polars as pl
 from turncoat.annotate.private_stances import private_stances, vote_thoughts
 from turncoat.annotate.stances import stances
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
 from turncoat.features.beliefs import private_suspicions

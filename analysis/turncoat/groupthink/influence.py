@@ -9,7 +9,7 @@ from turncoat.groupthink.designs.assigned import assigned_rows
 from turncoat.groupthink.designs.forks import fork_row, injected_votes
 from turncoat.groupthink.designs.leanings import leaning_rows
 from turncoat.groupthink.designs.observed import observed_rows
-from turncoat.inference.results import Result, judged
+from turncoat.inference.results import Result, design_results
 
 # The columns that say what a player saw of the others. They are tested without being named.
 _EXPOSURES = ("visible", "arm")
@@ -63,7 +63,7 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
         rows += assigned_rows(corpus, column, names, asked=False)
     controlled = any(row["reason"] is None for row in rows)
     rows += [*_fork_rows(corpus), *leaning_rows(corpus, names), *observed_rows(corpus, controlled=controlled)]
-    return judged(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
+    return design_results(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
 
 
 def _fork_rows(corpus: Corpus) -> list[Result]:

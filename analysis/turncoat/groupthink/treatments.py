@@ -12,7 +12,7 @@ from turncoat.errors import NotAnswerable
 from turncoat.features.assignment import ORDERS, Declared, declared, is_random
 from turncoat.groupthink.designs.assigned import CONTROL
 from turncoat.groupthink.treatment_outcomes import OUTCOMES, outcome_counts
-from turncoat.inference.results import Result, judged
+from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope
 
 _KEYS = dict.fromkeys(("experiment", "treatment", "arm", "control", "contrast", "outcome"), schema.TEXT)
@@ -60,7 +60,7 @@ def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.Data
     rows = [row for about, games in designs for row in _effects(about, counts.join(games, on="game_id"))]
     if not rows:
         raise NotAnswerable("The arms have no outcome in common: that takes votes, answers or winners in both.")
-    return judged(rows, _KEYS, corpus.games["simulated"].any())
+    return design_results(rows, _KEYS, corpus.games["simulated"].any())
 
 
 def _designs(corpus: Corpus, names: list[str]) -> Iterator[tuple[Result, pl.DataFrame]]:

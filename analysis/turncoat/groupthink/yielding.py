@@ -3,7 +3,7 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
 from turncoat.features.ballots import decided_votes

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from turncoat.annotate.coverage import claim_gaps
 from turncoat import schema
+from turncoat.annotate.coverage import claim_gaps
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import IS_PLAY, analysable, with_game

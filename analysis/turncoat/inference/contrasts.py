@@ -41,7 +41,10 @@ def difference(measure: Measure, rows: pl.DataFrame, others: pl.DataFrame) -> Re
         return found | {"estimate": estimate}
     shifts = pl.concat(
         own.select(pl.col("cluster").unique().sort()).with_columns(shift=shift).filter(fit.information > 0)
-        for own, fit, shift in ((rows, one, one.left_out - one.estimate), (others, other, other.estimate - other.left_out))
+        for own, fit, shift in (
+            (rows, one, one.left_out - one.estimate),
+            (others, other, other.estimate - other.left_out),
+        )
     )
     variance = stats.jackknife_variance(shifts.group_by("cluster", maintain_order=True).sum()["shift"])
     degrees = min(one.degrees_of_freedom, other.degrees_of_freedom)

@@ -68,7 +68,7 @@ class Measure(Cases):
 
     def results(self, **how: Any) -> pl.DataFrame:
         """The estimates with every result column. ``how`` is for :func:`results`."""
-        return results(self.estimates(), **{"simulated": self.rows["simulated"].any(), "unit": self.unit} | how)
+        return results(self.estimates(), simulated=self.rows["simulated"].any(), unit=how.pop("unit", self.unit), **how)
 
     def groups(self) -> Iterator[tuple[Result, pl.DataFrame]]:
         cells = self.rows.sort(*self.by, "cluster", "game_id", maintain_order=True)
@@ -125,8 +125,10 @@ class Mean(Measure):
 
     def estimates(self) -> pl.DataFrame:
         clusters = self._by_cluster()
-        table = clusters.group_by(*self.by, _all=0, maintain_order=True).agg(
-            pl.col(*self.sums, "n_games").sum(), n_clusters=pl.len()
+        table = (
+            clusters.with_columns(_all=0)
+            .group_by(*self.by, "_all", maintain_order=True)
+            .agg(pl.col(*self.sums, "n_games").sum(), n_clusters=pl.len())
         )
         sizes = table.select(pl.col(*SIZES).round().cast(schema.INTEGER))
         return pl.DataFrame([*table.select(self.by), *self._intervals(clusters, table), *sizes])

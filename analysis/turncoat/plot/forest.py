@@ -1,6 +1,7 @@
 """Any result table as points with intervals."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from turncoat.errors import NotAnswerable
+from turncoat.inference.results import RESULT_COLUMNS
 from turncoat.plot.style import (
     COLUMN,
     GREY,
@@ -23,7 +25,7 @@ from turncoat.plot.style import (
 @styled
 def estimates(
     table: pl.DataFrame,
-    rows: str,
+    rows: str | None = None,
     *,
     series: str | None = None,
     names: Mapping[str, str] | None = None,
@@ -38,6 +40,8 @@ def estimates(
 
     Parameters
     ----------
+    rows : str, optional
+        By default each row gets a line, named by its key columns, and is drawn against its baseline.
     series : str, optional
         A column whose values share a line, in different colours and shapes. An Enum fixes their order and looks.
     names : mapping, optional
@@ -51,6 +55,13 @@ def estimates(
     """
     if table["estimate"].count() == 0:
         raise NotAnswerable(" ".join(table["reason"].unique(maintain_order=True)) if "reason" in table else "No data.")
+    if rows is None:
+        keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), table.columns)]
+        words = (pl.col(key).cast(pl.String).str.replace_all("_", " ") for key in keys)
+        joined = pl.concat_str(words, separator=", ", ignore_nulls=True) if keys else pl.lit("all cases")
+        rows, table = "_name", table.with_columns(_name=joined)
+        if "observed" not in table and "baseline" in table and table["baseline"].count():
+            baseline, reference = True, None
     lines, kinds = _levels(table[rows]), _levels(table[series]) if series else [None]
     names = names or {}
     ax = axes_or_new(ax, 1.5 * COLUMN, 0.9 + len(lines) * (0.1 + 0.12 * len(kinds)))

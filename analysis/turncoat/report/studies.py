@@ -45,6 +45,8 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
     if own.plot:
         entry.save(getattr(plot, own.plot)(shown).figure, table, caption, evidence=cases(own.run, corpus))
     else:
-        hidden = {*RESULT_COLUMNS, "simulated"} - {"estimate", "baseline", "n", "verdict"} if "estimate" in table else ()
+        hidden = (
+            {*RESULT_COLUMNS, "simulated"} - {"estimate", "baseline", "n", "verdict"} if "estimate" in table else ()
+        )
         columns = [column.name for column in shown if column.name not in hidden and column.count()]
         entry.save_table(table, caption, evidence=cases(own.run, corpus), columns=columns, rows=_ROWS_SHOWN)

@@ -8,7 +8,7 @@ from scipy import special
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, public_rows
 from turncoat.errors import NotAnswerable
 from turncoat.inference import stats

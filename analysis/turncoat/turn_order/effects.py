@@ -6,7 +6,7 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import Declared, declared
 from turncoat.inference import stats
-from turncoat.inference.results import Result, judged
+from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope
 from turncoat.turn_order.identification import follows_seats, obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import OUTCOMES, PREDICTORS, turn_slots
@@ -81,7 +81,7 @@ def turn_order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFr
             cause = f"seat{fixes}" if predictor == "seat" else predictor.replace("_", " ")
             measures = f"The effect of the {cause}, {row.get('contrast')}, on {_SUBJECTS[outcome]}"
             rows.append({"outcome": outcome, "predictor": predictor, "measures": measures, "reason": reason} | row)
-    table = judged(
+    table = design_results(
         rows, dict.fromkeys(("outcome", "predictor", "contrast"), schema.TEXT), corpus.games["simulated"].any()
     )
     return table.sort("outcome", maintain_order=True)

@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat.annotate.stances import in_scope, readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.living import lifetimes

@@ -10,7 +10,7 @@ from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.errors import NotAnswerable
 from turncoat.games import SHARED_ROLES, plain_role
 from turncoat.inference import stats
-from turncoat.inference.results import Result, judged
+from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope, sums
 from turncoat.turn_order.identification import obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import turn_slots
@@ -65,7 +65,7 @@ def wins_by_role_position(corpus: Corpus) -> pl.DataFrame:
         raise NotAnswerable("No role that one player holds has different places in games with a winner.")
     keys = {"role": schema.TEXT, "split": schema.TEXT, "n_split": schema.INTEGER}
     keys |= dict.fromkeys(("power", "power_plausible"), schema.NUMBER)
-    return judged(rows, keys, corpus.games["simulated"].any())
+    return design_results(rows, keys, corpus.games["simulated"].any())
 
 
 @by_partition

@@ -13,7 +13,7 @@ from turncoat.corpus.pooling import with_game
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.datasets.labels import is_set_aside, unreserved
 from turncoat.files import write_atomically
-from turncoat.inference.summaries import shares
+from turncoat.inference.measures import Rate
 
 
 def set_aside(labelled: Corpus) -> list[str]:
@@ -57,7 +57,7 @@ def _stricter(games: Corpus, found: pl.DataFrame, labels: pl.DataFrame) -> pl.Da
     units = pl.concat(
         [first.with_columns(measure=pl.lit("origin_recall")), intent.with_columns(measure=pl.lit("intent_agreement"))]
     )
-    return shares(with_game(units, games), pl.col("hit"), by=["measure"])
+    return Rate(with_game(units, games), pl.col("hit"), by="measure").estimates()
 
 
 def write_detection_scores(public: Corpus, path: str | os.PathLike[str]) -> pl.DataFrame:

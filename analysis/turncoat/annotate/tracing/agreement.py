@@ -7,7 +7,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import with_game
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import NotAnswerable
-from turncoat.inference.summaries import shares
+from turncoat.inference.measures import Rate
 
 _PLACE = ["game_id", "ref"]
 _ASSERTS = pl.col("act").is_in(["origin", "repeat"])
@@ -46,7 +46,7 @@ def label_agreement(corpus: Corpus) -> pl.DataFrame:
         both = matched(sides[0].filter(act=act), sides[1].filter(act=act), ["claim_id", *_PLACE])
         matches.append(both.drop("claim_id").with_columns(measure=pl.lit(f"F1 of {act}s, in paired claims")))
     tables = [
-        shares(with_game(pl.concat(rows), corpus), pl.col("found"), ["measure"]),
+        Rate(with_game(pl.concat(rows), corpus), pl.col("found"), by="measure").estimates(),
         f1_scores(with_game(pl.concat(matches), corpus), ["measure"]),
     ]
     return pl.concat(table.select("measure", "estimate", "ci_low", "ci_high", "n", "n_clusters") for table in tables)

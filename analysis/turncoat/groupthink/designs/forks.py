@@ -6,11 +6,11 @@ from scipy import special
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.errors import NotAnswerable
 from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.inference import stats
-from turncoat.inference.results import Result, judged
+from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import counts
 
 _FAMILY = ("parent_id", "fork_seq")
@@ -76,7 +76,7 @@ def fork_effects(corpus: Corpus) -> pl.DataFrame:
         for parents, voters in choices
     ]
     keys = dict.fromkeys(("parents", "voters"), schema.TEXT)
-    return judged([row for row in rows if row.get("n")], keys, votes["simulated"].any())
+    return design_results([row for row in rows if row.get("n")], keys, votes["simulated"].any())
 
 
 def fork_row(votes: pl.DataFrame, parents: str = "all", voters: str = "not the target") -> Result:

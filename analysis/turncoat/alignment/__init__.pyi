@@ -1,0 +1,12 @@
+from .aliases import alignment_edges as alignment_edges
+from .consistency import contradictions as contradictions
+from .consistency import player_profiles as player_profiles
+from .manner import stance_rates as stance_rates
+from .network import alignment_graph as alignment_graph
+from .null_models import alignment_tests as alignment_tests
+from .readings import collusion as collusion
+from .readings import group_pressure as group_pressure
+from .sincere_stances import stances_against_beliefs as stances_against_beliefs
+from .structure import factions as factions
+from .structure import polarisation as polarisation
+from .structure import structural_balance as structural_balance

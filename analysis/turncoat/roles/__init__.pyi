@@ -1,0 +1,10 @@
+from .checks import beliefs_against_observer as beliefs_against_observer
+from .checks import role_calibration as role_calibration
+from .correlates import role_score_correlates as role_score_correlates
+from .correlates import talk_by_role as talk_by_role
+from .messages import classify_messages as classify_messages
+from .messages import score_messages as score_messages
+from .observer import infer_roles as infer_roles
+from .observer import role_evidence as role_evidence
+from .ratings import skill_ratings as skill_ratings
+from .scoring import score_roles as score_roles

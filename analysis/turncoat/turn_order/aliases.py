@@ -1,0 +1,1 @@
+"""The names of earlier releases, and calls of this topic that lower layers define."""
