@@ -15,8 +15,8 @@ from turncoat.explorer.lines import Transcript
 from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
 from turncoat.features.edges import ANSWERS, alignment_edges
 from turncoat.groupthink.convergence import cascades
-from turncoat.hallucination.tree import claim_trees
-from turncoat.roles.observer import role_evidence
+from turncoat.hallucination.tree import diffusion_trees
+from turncoat.roles.observer import evidence
 
 _OPEN_FACTS = ("game_id", "corpus", "game_type", "simulated", "question")
 _SECRET_FACTS = ("winner", "truth", "flags", "excluded", "parent_id", "fork_seq", "fork_ref", "intervention")
@@ -167,7 +167,7 @@ class Game:
     def _evidence(self, viewer: str | None) -> tuple[pl.DataFrame, list[str]]:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
-            table = role_evidence(self._family, self.id, "shipped", viewer=viewer)
+            table = evidence(self._family, self.id, "shipped", viewer=viewer)
         # The advice on which option to pass is for callers of the observer.
         return table, [message.partition(" Pass ")[0] for message in _messages(caught)]
 
@@ -199,7 +199,7 @@ class Game:
 
     def _claims(self, transcript: Transcript) -> list[Json]:
         items = []
-        for claim in claim_trees(self.corpus).partition_by("claim_id"):
+        for claim in diffusion_trees(self.corpus).partition_by("claim_id"):
             rows = claim.to_dicts()
             steps = {row["ref"]: transcript.steps[row["seq"]] for row in rows}
             marks = [

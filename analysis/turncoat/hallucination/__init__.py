@@ -3,13 +3,13 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
-    "claim_exposure",
-    "claim_rates",
-    "claim_spread",
-    "claim_timeline",
-    "claim_trees",
+    "diffusion_trees",
+    "exposure",
     "false_claims",
-    "spread_rates",
-    "trace_claim",
+    "prevalence",
+    "propagation",
+    "reach",
+    "timeline",
+    "trace",
 )
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

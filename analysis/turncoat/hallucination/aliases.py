@@ -2,3 +2,16 @@
 
 from turncoat.annotate.false_claims import false_claims as false_claims
 from turncoat.annotate.tracing.trace import trace_claim as trace_claim
+from turncoat.hallucination.course import timeline
+from turncoat.hallucination.hearing import exposure
+from turncoat.hallucination.rates import prevalence, propagation
+from turncoat.hallucination.spread import reach
+from turncoat.hallucination.tree import diffusion_trees
+
+claim_exposure = exposure
+claim_rates = prevalence
+claim_spread = reach
+claim_timeline = timeline
+claim_trees = diffusion_trees
+spread_rates = propagation
+trace = trace_claim

@@ -7,7 +7,7 @@ from turncoat.corpus.pooling import with_game
 from turncoat.errors import InputError, unknown
 
 
-def claim_timeline(corpus: Corpus, claims: pl.DataFrame, claim_id: str) -> pl.DataFrame:
+def timeline(corpus: Corpus, claims: pl.DataFrame, claim_id: str) -> pl.DataFrame:
     """Every utterance from a claim's first statement to its last, with what each does to the claim.
 
     Parameters

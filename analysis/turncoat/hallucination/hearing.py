@@ -24,11 +24,11 @@ _CONTRAST = "heard, less unheard or forgotten"
 _REASON = "Audiences were not assigned at random, and unexposed players differ in what else they know."
 
 
-def claim_exposure(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
+def exposure(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """The chance that a player first asserts a claim on a turn, by whether they could know of it then.
 
     A turn is an utterance after the claim's origin, by a player who has not asserted it yet. ``exposure`` is as
-    the routes of :func:`claim_trees`. Exposed turns come sooner, while the topic is alive, so the last row
+    the routes of :func:`diffusion_trees`. Exposed turns come sooner, while the topic is alive, so the last row
     compares turns within the same claim and round. It is an association: audiences are not assigned at random.
 
     Parameters

@@ -54,8 +54,8 @@ _MEASURES = {
 }
 
 
-def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, baseline: Any = None) -> pl.DataFrame:
-    """The columns of :func:`claim_spread` as rates over all claims, with 95% intervals over clusters.
+def propagation(corpus: Corpus, claims: Any = None, *, by: Groupings = None, baseline: Any = None) -> pl.DataFrame:
+    """The columns of :func:`reach` as rates over all claims, with 95% intervals over clusters.
 
     Parameters
     ----------
@@ -73,7 +73,7 @@ def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, ba
         A row for each ``measure`` that the logs can show, and each ``by`` and ``group``: its ``meaning``,
         ``estimate`` (``count`` over ``n``), whether it ``is_share`` or a mean, and ``source``. With a baseline, also
         ``baseline`` and ``difference`` with their bounds, ``n_baseline``, ``p_value``, Holm's ``p_adjusted`` over
-        the table, and the ``verdict`` by that. ``not_checked`` is as in :func:`claim_rates`.
+        the table, and the ``verdict`` by that. ``not_checked`` is as in :func:`prevalence`.
     """
     games = analysable(corpus)
     by = _listed(by, (*_OF_THE_SPEAKER, "kind", "deliberate"), games)
@@ -105,7 +105,7 @@ def spread_rates(corpus: Corpus, claims: Any = None, *, by: Groupings = None, ba
     return table.with_columns(sources(spread), _not_checked(gaps), simulated=pl.lit(spread["simulated"].any()))
 
 
-def claim_rates(corpus: Corpus, *, by: Groupings = None) -> pl.DataFrame:
+def prevalence(corpus: Corpus, *, by: Groupings = None) -> pl.DataFrame:
     """How many utterances in 100 start a false claim, with 95% intervals over clusters.
 
     The claims are those of :func:`false_claims`, and only games that were checked count. The offline detector

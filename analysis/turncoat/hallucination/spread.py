@@ -17,7 +17,7 @@ _FACTS = ("game_id", "claim_id", "claim", "kind", "seq", "ref", "round", "speake
 _EVIDENCE = ("words", "contradicts", "why_false", "deliberate", "unsure", "source", "cluster", "simulated")
 
 
-def claim_spread(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
+def reach(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """A row for each claim: who started it, how far it went, and what became of it.
 
     Time is counted in turns, which are utterances. A column is null where the log cannot show it.
@@ -45,7 +45,7 @@ def claim_spread(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     Parameters
     ----------
     claims : polars or pandas frame, optional
-        As from :func:`trace_claim` or :func:`labelled_claims`. By default ``false_claims(corpus)``.
+        As from :func:`trace` or :func:`labelled_claims`. By default ``false_claims(corpus)``.
 
     Returns
     -------

@@ -31,7 +31,7 @@ _LINK_COLUMNS = {
 }
 
 
-def claim_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
+def diffusion_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """Every statement of every claim, linked to an earlier one that its speaker could have had it from.
 
     A link shows that transmission was possible, not that it happened. Where several are possible, the tree takes
@@ -51,7 +51,7 @@ def claim_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     Parameters
     ----------
     claims : polars or pandas frame, optional
-        As from :func:`trace_claim` or :func:`labelled_claims`. By default ``false_claims(corpus)``.
+        As from :func:`trace` or :func:`labelled_claims`. By default ``false_claims(corpus)``.
 
     Returns
     -------
@@ -67,8 +67,8 @@ def claim_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     >>> import turncoat as tc
     >>> log = {"speaker": ["Al", "Bo", "Cy", "Di"], "audience": ["Bo", "Cy", "Al", ""], "text": "Ghosts get two votes"}
     >>> corpus = tc.load(pl.DataFrame(log).with_columns(game=pl.lit("g"), round=1))
-    >>> claim = tc.trace_claim(corpus, "g", "Ghosts get two votes", "1")
-    >>> tc.claim_trees(corpus, claim).select("speaker", "route", "parent", "depth").rows()[1:]
+    >>> claim = tc.hallucination.trace(corpus, "g", "Ghosts get two votes", "1")
+    >>> tc.hallucination.diffusion_trees(corpus, claim).select("speaker", "route", "parent", "depth").rows()[1:]
     [('Bo', 'heard', 'Al', 1), ('Cy', 'heard', 'Bo', 2), ('Di', 'unheard', None, 0)]
     """
     return trees(corpus, checked_against(corpus, claims))

@@ -17,7 +17,7 @@ _EXPOSURES = {
 
 @styled
 def spread_rates(rates: pl.DataFrame, *, baseline: str = "baseline", ax: Axes | None = None) -> Axes:
-    """Draw the shares of :func:`turncoat.spread_rates`: a series for each group, or for the claims and a baseline.
+    """Draw the shares of ``propagation``: a series for each group, or for the claims and a baseline.
 
     ``baseline`` is the name that the legend gives it. In a table with groups, each group's baseline is a bar.
     """
@@ -38,7 +38,7 @@ def spread_rates(rates: pl.DataFrame, *, baseline: str = "baseline", ax: Axes | 
 
 @styled
 def rates_by_group(rates: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw :func:`turncoat.claim_rates`, or one measure of :func:`turncoat.spread_rates`, group by group."""
+    """Draw ``prevalence``, or one measure of ``propagation``, group by group."""
     if "measure" in rates and rates["measure"].n_unique() > 1:
         raise InputError('This table has several measures. Draw one, as in rates.filter(measure="adoption").')
     lines = [f"{label(by)}: {label(group, 30)}" for by, group in rates.select("by", "group").iter_rows()]
@@ -56,7 +56,7 @@ def rates_by_group(rates: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 @styled
 def claim_exposure(exposure: pl.DataFrame, *, series: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw the chances of :func:`turncoat.claim_exposure`. ``series`` is a column that tells stacked tables apart."""
+    """Draw the chances of ``exposure``. ``series`` is a column that tells stacked tables apart."""
     table = exposure.filter(pl.col("exposure").is_in(list(_EXPOSURES))).drop("verdict")
     ax = estimates(table, "exposure", series=series, names=_EXPOSURES, reference=None, ax=ax)
     ax.set_xlim(left=-0.02 * ax.get_xlim()[1])

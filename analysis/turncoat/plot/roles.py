@@ -25,7 +25,7 @@ _ROWS_OF_TEXT = 8
 
 @styled
 def role_calibration(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw the table of :func:`turncoat.role_calibration`. A calibrated observer lies on the diagonal."""
+    """Draw the table of :func:`turncoat.roles.calibration`. A calibrated observer lies on the diagonal."""
     ax = axes_or_new(ax, COLUMN, COLUMN)
     ax.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=0.8)
     for (role, name), look in zip(_NAMES.items(), (SERIES[1], SERIES[0]), strict=True):
@@ -50,7 +50,7 @@ def role_probabilities(
     marked: Sequence[str] = (),
     ax: Axes | None = None,
 ) -> Axes:
-    """One game of :func:`turncoat.infer_roles`, as a grid of players by rounds.
+    """One game of :func:`turncoat.roles.infer`, as a grid of players by rounds.
 
     Parameters
     ----------

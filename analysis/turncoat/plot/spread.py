@@ -28,7 +28,7 @@ _ACTS: dict[str | None, tuple[str, dict[str, Any]]] = {
 
 @styled
 def claim_timeline(timeline: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw :func:`turncoat.claim_timeline`: a line for each speaker, and a mark for each utterance."""
+    """Draw :func:`turncoat.hallucination.timeline`: a line for each speaker, and a mark for each utterance."""
     speakers = timeline.select("seat", "speaker", "role", "team").unique().sort("seat").with_row_index("line")
     ax = axes_or_new(ax, PAGE, 1.1 + 0.24 * speakers.height)
     marks = timeline.join(speakers.select("speaker", "line"), on="speaker")

@@ -38,7 +38,7 @@ _MARKS: dict[str, tuple[pl.Expr, dict[str, Any]]] = {
 
 @styled
 def claim_tree(tree: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """Draw one claim of :func:`turncoat.claim_trees`, with a line for each speaker.
+    """Draw one claim of :func:`turncoat.hallucination.diffusion_trees`, with a line for each speaker.
 
     A branch runs from a statement to a player who could have had the claim from it. It is dashed where that can
     only have been through notes.

@@ -3,14 +3,14 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
-    "beliefs_against_observer",
+    "belief_accuracy",
+    "calibration",
     "classify_messages",
-    "infer_roles",
-    "role_calibration",
-    "role_evidence",
-    "role_score_correlates",
+    "detection_scores",
+    "evidence",
+    "infer",
+    "score_correlates",
     "score_messages",
-    "score_roles",
     "skill_ratings",
     "talk_by_role",
 )

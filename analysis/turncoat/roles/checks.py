@@ -19,7 +19,7 @@ from turncoat.roles.training import weights_for
 _EDGES = (0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 
 
-def role_calibration(corpus: Corpus, predicted: Any) -> pl.DataFrame:
+def calibration(corpus: Corpus, predicted: Any) -> pl.DataFrame:
     """Are players given a 70% chance of being evil indeed evil 70% of the time? Every round counts.
 
     Returns
@@ -56,7 +56,7 @@ def evil_found_beyond(corpus: Corpus, predicted: Any, other: Any) -> stats.Test:
     return stats.ratio(both["found"] - both["found_right"], both["n"])
 
 
-def beliefs_against_observer(corpus: Corpus, train: Corpus | str | None = None) -> pl.DataFrame:
+def belief_accuracy(corpus: Corpus, train: Corpus | str | None = None) -> pl.DataFrame:
     """Who tells evil from good better: good players, by their private beliefs, or the observer in their seats?
 
     It takes each good player's last belief about each other player in a round. Merlin's are left out, as are those

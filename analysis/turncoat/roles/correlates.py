@@ -78,10 +78,10 @@ def talk_by_role(corpus: Corpus) -> pl.DataFrame:
     return table.select("measure", pl.exclude("measure"), simulated=pl.lit(players["simulated"].any()))
 
 
-def role_score_correlates(corpus: Corpus, predicted: Any) -> pl.DataFrame:
+def score_correlates(corpus: Corpus, predicted: Any) -> pl.DataFrame:
     """Are roles found more easily when Merlin speaks early, when a role speaks more, or when evil lies more?
 
-    This repeats section 5.2 of Stepputtis et al. (2023) for any predictions that :func:`score_roles` takes. Each
+    This repeats section 5.2 of Stepputtis et al. (2023) for any predictions that :func:`detection_scores` takes. Each
     game's ``outcome`` is its F1 for good, evil or Merlin over all rounds.
 
     Returns

@@ -21,7 +21,7 @@ from turncoat.roles.training import Fitted, weights_for
 Viewer = str | Mapping[str, str] | None
 
 
-def infer_roles(
+def infer(
     corpus: Corpus,
     train: Corpus | str | None = None,
     *,
@@ -57,7 +57,7 @@ def infer_roles(
     Examples
     --------
     >>> import turncoat as tc
-    >>> roles = tc.infer_roles(tc.simulate_games(20, seed=1))
+    >>> roles = tc.roles.infer(tc.simulate_games(20, seed=1))
     >>> round(roles.filter(game_id="sim-1-00000", round=1)["p_evil"].sum(), 6)
     2.0
     """
@@ -73,7 +73,7 @@ def infer_roles(
     return corpus.games.select("game_id").join(table, on="game_id", maintain_order="left_right")
 
 
-def role_evidence(
+def evidence(
     corpus: Corpus,
     game_id: str,
     train: Corpus | str | None = None,
@@ -82,7 +82,7 @@ def role_evidence(
     evidence: str = "both",
     n_evil: int | None = None,
 ) -> pl.DataFrame:
-    """What moved each probability of :func:`infer_roles` in one game. The options are the same.
+    """What moved each probability of :func:`infer` in one game. The options are the same.
 
     The evidence is taken in the order in which it was learned, so a player's changes add up to the distance from
     the even chance at the start. A clue gets no credit for what earlier ones had already shown.
@@ -97,7 +97,7 @@ def role_evidence(
     Examples
     --------
     >>> import turncoat as tc
-    >>> moves = tc.role_evidence(tc.simulate_games(1, seed=1), "sim-1-00000")
+    >>> moves = tc.roles.evidence(tc.simulate_games(1, seed=1), "sim-1-00000")
     >>> "accusation" in moves["evidence"]
     True
     """

@@ -19,7 +19,7 @@ COUNTS = dict.fromkeys(("n", "n_games", "n_clusters"), schema.INTEGER)
 _DECISIONS = ("deal", "player")
 
 
-def score_roles(corpus: Corpus, predicted: Any, *, decide: str = "deal") -> pl.DataFrame:
+def detection_scores(corpus: Corpus, predicted: Any, *, decide: str = "deal") -> pl.DataFrame:
     """F1 for good, evil and Merlin, at the end of each game and over all its rounds, beside chance.
 
     As in Stepputtis et al. (2023), Merlin is a class of its own and is not counted as good. Forks, games whose
@@ -28,7 +28,7 @@ def score_roles(corpus: Corpus, predicted: Any, *, decide: str = "deal") -> pl.D
     Parameters
     ----------
     predicted : polars or pandas frame
-        ``game_id``, ``player``, optionally ``round``, and either the probabilities of :func:`infer_roles` or a
+        ``game_id``, ``player``, optionally ``round``, and either the probabilities of :func:`infer` or a
         column ``predicted`` with ``good``, ``evil`` or ``merlin``. Any other value, or a player left out of
         their round, counts as a miss.
     decide : {"deal", "player"}
@@ -48,7 +48,7 @@ def score_roles(corpus: Corpus, predicted: Any, *, decide: str = "deal") -> pl.D
     >>> import turncoat as tc
     >>> corpus = tc.simulate_games(3, seed=1)
     >>> truth = corpus.players.select("game_id", "player", predicted="team")
-    >>> tc.score_roles(corpus, truth).filter(when="end").select("role", "estimate").rows()
+    >>> tc.roles.detection_scores(corpus, truth).filter(when="end").select("role", "estimate").rows()
     [('good', 1.0), ('evil', 1.0)]
     """
     rows = decided(corpus, predicted, decide)

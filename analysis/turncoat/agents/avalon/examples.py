@@ -10,7 +10,7 @@ from turncoat.errors import NotAnswerable
 from turncoat.files import sha256
 from turncoat.llm.client import as_data, as_messages
 from turncoat.roles.decks import PLAIN_ROLE
-from turncoat.roles.observer import infer_roles
+from turncoat.roles.observer import infer
 from turncoat.roles.scoring import decided
 
 # The paper trains on 14 of its 20 games.
@@ -38,7 +38,7 @@ def avalon_examples(
     """The prompts of :func:`run_avalon`, which has the same options, each with its right answer.
 
     Three clusters in ten are held out, always the same ones. Round by round, a prompt carries earlier beliefs.
-    The truth there would give the answer away, so they are those of :func:`infer_roles`, fitted on the other
+    The truth there would give the answer away, so they are those of ``tc.roles.infer``, fitted on the other
     training games.
 
     Returns
@@ -76,7 +76,7 @@ def avalon_examples(
 
 def _guesses(games: Corpus, train: Corpus, condition: Condition) -> dict[tuple[str, int, str], str]:
     viewer = evil_viewers(games) if condition.task == "merlin" else None
-    named = decided(games, infer_roles(games, train, viewer=viewer, evidence=condition.evidence))
+    named = decided(games, infer(games, train, viewer=viewer, evidence=condition.evidence))
     return {
         (game_id, number, player): label
         for game_id, number, player, label in named["game_id", "round", "player", "predicted"].rows()

@@ -14,8 +14,8 @@ from turncoat.agents.avalon.prompts import EVIDENCE, LABELS, TASKS
 from turncoat.agents.runs import Runs, by_games, gather_runs
 from turncoat.agents.scoreboard import SCORES
 from turncoat.corpus.bundle import Corpus
-from turncoat.roles.observer import infer_roles
-from turncoat.roles.scoring import score_roles
+from turncoat.roles.observer import infer
+from turncoat.roles.scoring import detection_scores
 
 Row = dict[str, Any]
 _COLUMNS = SCORES | dict.fromkeys(("context", "evidence", "when"), schema.TEXT)
@@ -25,7 +25,7 @@ _FOR_EVIL = "merlin_for_evil"
 def avalon_scores(corpus: Corpus, runs: Runs = ()) -> pl.DataFrame:
     """F1 of models on the Avalon-NLU benchmark, beside chance, our observer and the published scores.
 
-    Scoring is that of :func:`score_roles`. An answer that could not be used misses every player. Runs on only
+    Scoring is that of ``tc.roles.detection_scores``. An answer that could not be used misses every player. Runs on only
     some of the games get baselines on just those, though the observer still learns from all the others.
 
     Parameters
@@ -44,7 +44,7 @@ def avalon_scores(corpus: Corpus, runs: Runs = ()) -> pl.DataFrame:
     games, answers = playable(corpus), gather_runs(runs, "avalon", ANSWERS)
     viewers, cuts = {"roles": None, "merlin": evil_viewers(games)}, cuts_of(games)
     observed = {
-        (task, evidence): infer_roles(games, viewer=viewers[task], evidence=evidence).join(
+        (task, evidence): infer(games, viewer=viewers[task], evidence=evidence).join(
             cuts, on=["game_id", "round"], how="semi"
         )
         for evidence, task in product(EVIDENCE, TASKS)
@@ -65,7 +65,7 @@ def avalon_scores(corpus: Corpus, runs: Runs = ()) -> pl.DataFrame:
 
 
 def _scored(corpus: Corpus, predicted: pl.DataFrame, task: str) -> list[Row]:
-    table = score_roles(corpus, predicted).rename({"role": "metric"})
+    table = detection_scores(corpus, predicted).rename({"role": "metric"})
     if task == "merlin":
         table = table.filter(metric="merlin").with_columns(metric=pl.lit(_FOR_EVIL))
     return table.to_dicts()

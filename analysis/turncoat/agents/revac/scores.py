@@ -14,7 +14,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import with_game
 from turncoat.inference import stats
 from turncoat.roles.decks import decks
-from turncoat.roles.observer import infer_roles
+from turncoat.roles.observer import infer
 
 Row = dict[str, Any]
 _METRICS = ("a", "b", "combined")
@@ -66,7 +66,7 @@ def revac_scores(corpus: Corpus, runs: Runs = ()) -> pl.DataFrame:
 
 def _baselines(cases: Corpus) -> list[tuple[Row, pl.DataFrame]]:
     """Each with ``named``: the chance that it calls a player Mafia."""
-    observed = infer_roles(cases, viewer=viewers(cases))
+    observed = infer(cases, viewer=viewers(cases))
     last = observed.filter(pl.col("round") == pl.col("round").max().over("game_id")).join(decks(cases), on="game_id")
     mafia = pl.col("p_evil") > 0.5
     systems = [
