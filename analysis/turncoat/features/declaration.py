@@ -36,6 +36,7 @@ class Study:
     measure: Callable[..., Cases | Sequence[Cases]]
     #: Whether ``measure`` is the whole study, and may be given the games part by part.
     in_parts: bool
+    table: Callable[[Measure], pl.DataFrame] | None
 
     def require(self, corpus: Corpus) -> None:
         for need in self.needs:
@@ -64,6 +65,7 @@ def study(
     topic: str | None = None,
     cases: Callable[..., Cases | Sequence[Cases]] | None = None,
     trial: Callable[[Corpus], pl.DataFrame] | None = None,
+    table: Callable[[Measure], pl.DataFrame] | None = None,
 ) -> _Declare:
     """Declare a study, so that :func:`studies`, :func:`cases`, :func:`compare`, ``check`` and ``report`` know it.
 
@@ -85,6 +87,8 @@ def study(
         For a study that returns its own table: the function that gives its cases, from the same arguments.
     trial : callable, optional
         A cheaper run that shows whether it applies, if a whole one can be slow.
+    table : callable, optional
+        For a study that returns a measure: what makes the table of it, in place of its ``results()``.
 
     Examples
     --------
@@ -108,7 +112,7 @@ def study(
         name, package = work.__name__, work.__module__.split(".")
         own_topic = topic or (package[1] if package[0] == "turncoat" else "own")
         words = (name, own_topic, title or name.replace("_", " "), question)
-        record = Study(*words, needs, plot, public, trial or public, cases or work, in_parts=not cases)
+        record = Study(*words, needs, plot, public, trial or public, cases or work, in_parts=not cases, table=table)
         public.study = DECLARED[work.__module__, name] = record
         return public
 
@@ -120,7 +124,8 @@ def _run(public: Any, corpus: Corpus, args: tuple[Any, ...], options: dict[str, 
     declared.require(corpus)
     if not declared.in_parts:
         return public.__wrapped__(corpus, *args, **options)  # type: ignore[no-any-return]
-    return _gathered(declared, corpus, args, options, summed=True).results()
+    measure = _gathered(declared, corpus, args, options, summed=True)
+    return declared.table(measure) if declared.table else measure.results()
 
 
 def _gathered(own: Study, corpus: Corpus, args: tuple[Any, ...], options: dict[str, Any], *, summed: bool) -> Measure:
