@@ -63,17 +63,19 @@ class Run:
                 names = [name for name, timed in smallest["studies"].items() if not timed["answered"]]
             return {kind: [one, *(more[scale].result() for scale in SCALES[1:])] for kind, (one, more) in runs.items()}
 
-    def tenfold(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        shapes = {}
-        for name, shape in SHAPES.items():
-            smaller = max(shape.smaller // self.shrink, 6)
-            shapes[name] = [
-                self.step(f"{name}-{size}", in_new_process, "tenfold.time_shape", name, size)
-                for size in (smaller, 10 * smaller)
-            ]
+    def tenfold(self, jobs: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        def both_sizes(name: str) -> list[Any]:
+            smaller = max(SHAPES[name].smaller // self.shrink, 6)
+            sizes = (smaller, 10 * smaller)
+            return [self.step(f"{name}-{size}", in_new_process, "tenfold.time_shape", name, size) for size in sizes]
+
         log, messages = self.folder / "long-game.csv", LONG_GAME // self.shrink
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.step("write-long-game", in_new_process, "tenfold.write_long_game", messages, log)
-        return shapes, self.step("long-game", in_new_process, "tenfold.check_alone", log) | {"messages": messages}
+        with ThreadPoolExecutor(jobs) as pool:
+            long_game = pool.submit(self.step, "long-game", in_new_process, "tenfold.check_alone", log)
+            shapes = dict(zip(SHAPES, pool.map(both_sizes, SHAPES), strict=True))
+            return shapes, long_game.result() | {"messages": messages}
 
     def many_games(self, jobs: int) -> tuple[str, bool]:
         growth, largest = self.growth(jobs), self.folder / f"mafia-{SCALES[-1]}"
@@ -134,14 +136,14 @@ def main() -> None:
         "--tenfold", action="store_true", help="only long games and many agents: a few minutes, offline"
     )
     parser.add_argument("--work", type=Path, help="keep the corpora and results here, and take up any that it has")
-    parser.add_argument("--jobs", type=int, default=1, help="sizes measured at once (default: 1)")
+    parser.add_argument("--jobs", type=int, default=1, help="measurements taken at once (default: 1)")
     given = parser.parse_args()
     if given.jobs < 1:
         parser.error("--jobs is at least 1")
     with ExitStack() as stack:
         folder = given.work or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         run = Run(folder.resolve(), shrink=20 if given.quick else 1)
-        reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(), machine())}
+        reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(given.jobs), machine())}
         if not given.tenfold:
             reports[BEGIN] = run.many_games(given.jobs)
     print(*(text for text, _ in reports.values()), sep="\n\n")

@@ -1,5 +1,6 @@
 """Loading, every study, ``check`` and ``explore``, timed on one log and on a log of ten times its size."""
 
+import gc
 import io
 import tempfile
 import time
@@ -31,6 +32,9 @@ def time_shape(name: str, size: int) -> dict[str, Any]:
                 "check": _seconds(_command, "check", log),
                 "explore": _seconds(_command, "explore", log, "--out", page),
             }
+            # Or the collection before each study would go through every library's objects, for most of the run.
+            gc.collect()
+            gc.freeze()
             timed = run_studies(corpus := tc.load(log), chosen)
         seconds |= {study: own["seconds"] for study, own in timed.items() if own["answered"]}
         return {"seconds": seconds, "messages": corpus.utterances.height, "page": page.stat().st_size}
