@@ -74,11 +74,23 @@ def _tied_to_a_slot(placed: pl.DataFrame, column: str, predictor: str) -> str | 
         .drop_nulls(column)
     )
     # Of the games that have both this value and this slot, how many put them together, and how many should.
-    present = rows.select("game_id", column, "share").unique().join(rows.select("game_id", predictor), on="game_id")
+    # Only the pairs that occur are formed, and games with the same slots count as one layout, or it takes the square.
+    slots_by_game = rows.group_by("game_id").agg(pl.col(predictor).sort())
+    layouts = slots_by_game.group_by(predictor).agg("game_id").with_row_index("layout")
+    present = (
+        rows.select("game_id", column, "share")
+        .unique()
+        .join(layouts.select("layout", "game_id").explode("game_id"), on="game_id")
+        .group_by(column, "layout")
+        .agg(pl.col("share").sum(), games=pl.len().cast(pl.Int64))
+    )
     cells = (
-        present.group_by(column, predictor)
-        .agg(games=pl.len().cast(pl.Int64), chance=pl.col("share").mean())
-        .join(rows.group_by(column, predictor).len("together"), on=[column, predictor])
+        rows.group_by(column, predictor)
+        .len("together")
+        .join(present, on=column)
+        .join(layouts.select("layout", predictor).explode(predictor), on=["layout", predictor])
+        .group_by(column, predictor, "together")
+        .agg(pl.col("games").sum(), chance=pl.col("share").sum() / pl.col("games").sum())
     )
     if cells.is_empty():
         return None
