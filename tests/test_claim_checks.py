@@ -12,7 +12,7 @@ import scenes
 import turncoat as tc
 from turncoat.annotate.checks.misreadings import listed_misreadings
 from turncoat.annotate.checks.sentence import pattern
-from turncoat.rules.choose import shipped_rules
+from turncoat.games import SHIPPED
 
 SCENES = {
     "clocktower day 1": lambda: scenes.clocktower(day=1),
@@ -49,7 +49,7 @@ def test_the_false_statement_is_flagged_and_its_neighbour_is_not(number):
 
 def test_every_misreading_compiles_and_names_a_rule():
     for game_type, entries in listed_misreadings().items():
-        keys = {rule["key"] for rule in shipped_rules(game_type)["rule"]}
+        keys = {rule.key for rule in SHIPPED[game_type].rule}
         for entry in entries:
             assert entry["rule"] in keys
             for source in filter(None, (*entry["forms"], entry.get("unless"), entry.get("echo"))):

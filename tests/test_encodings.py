@@ -16,8 +16,8 @@ import turncoat as tc
 from helpers import assert_same_games
 from turncoat.cli import app
 from turncoat.decoding import decode
+from turncoat.games.rules import load_rules
 from turncoat.play.questions import read_questions
-from turncoat.rules.book import load_rules
 
 LANGUAGES = {
     "gbk": ("小明 小红 小刚 张伟", "我不相信{}，他是狼人"),

@@ -4,8 +4,8 @@ import scenes
 import turncoat as tc
 from helpers import talk
 from turncoat.corpus.record import records
+from turncoat.corpus.setting import rulebooks
 from turncoat.datasets.labels import unreserved
-from turncoat.rules import rulebooks
 
 
 def texts(corpus, game_id="g"):
@@ -23,7 +23,7 @@ def test_the_variant_follows_the_tables_and_keeps_its_number():
 def test_what_a_flat_log_cannot_show_is_left_out():
     corpus = talk({"speaker": "Ann", "text": "Hi", "eliminated": "Bo"}, players=["Bo"], game_type="mafia")
     assert not {"reveal", "roles", "ties"} & texts(corpus).keys()
-    assert len(tc.rulebook(talk("Ann: Hi"), "g")) == 0
+    assert {"night", "voting"} <= texts(corpus).keys()
 
 
 def test_the_setup_does_not_give_away_the_baron():

@@ -7,7 +7,18 @@ from turncoat.namespaces import namespace
 
 _CONTENTS = (
     *("alignment", "groupthink", "hallucination", "turn_order", "roles", "debates", "plot"),
-    *("load", "Corpus", "View", "overview", "explore", "public_record", "with_corrections", "save_parts", "on_dask"),
+    *(
+        "load",
+        "Corpus",
+        "Game",
+        "View",
+        "overview",
+        "explore",
+        "public_record",
+        "with_corrections",
+        "save_parts",
+        "on_dask",
+    ),
     *("studies", "cases", "compare", "study", "Rate", "Mean", "Excess"),
     *("stances", "tones", "llm_stances", "llm_claims", "Rulebook", "rulebook", "load_rules"),
     *("labelled_stances", "labelled_claims", "score_stances", "score_claims", "label_agreement"),

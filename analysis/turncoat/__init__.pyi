@@ -37,6 +37,7 @@ from .corpus.bundle import Corpus as Corpus
 from .corpus.on_cluster import on_dask as on_dask
 from .corpus.parts import save_parts as save_parts
 from .corpus.record import public_record as public_record
+from .corpus.setting import rulebook as rulebook
 from .corpus.view import View as View
 from .datasets.claim_labels import labelled_claims as labelled_claims
 from .datasets.labels import labelled_stances as labelled_stances
@@ -59,6 +60,9 @@ from .export.tables import to_csv as to_csv
 from .export.tables import to_datasets as to_datasets
 from .export.tables import to_pandas as to_pandas
 from .features.declaration import study as study
+from .games.game import Game as Game
+from .games.rules import Rulebook as Rulebook
+from .games.rules import load_rules as load_rules
 from .groupthink import candour as candour
 from .groupthink import cascade_episodes as cascade_episodes
 from .groupthink import cascade_rates as cascade_rates
@@ -103,9 +107,6 @@ from .roles import score_messages as score_messages
 from .roles import score_roles as score_roles
 from .roles import skill_ratings as skill_ratings
 from .roles import talk_by_role as talk_by_role
-from .rules.book import Rulebook as Rulebook
-from .rules.book import load_rules as load_rules
-from .rules.choose import rulebook as rulebook
 from .simulate.debate import simulate_debates as simulate_debates
 from .simulate.mafia import simulate_games as simulate_games
 from .turn_order import eliminations_by_slot as eliminations_by_slot

@@ -10,10 +10,12 @@ import polars as pl
 
 from turncoat.corpus.builder import to_frames
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.setting import played_as
 from turncoat.corpus.store import MANIFEST, is_saved_corpus, scan_tables
 from turncoat.datasets.catalog import NAMES
 from turncoat.datasets.public import public_corpus
 from turncoat.errors import InputError, unknown
+from turncoat.games import Game
 from turncoat.io.faults import LogError, issue_row, nothing_read, place_of
 from turncoat.io.flat.debate import IS_UNPARSED
 from turncoat.io.folders import read_path
@@ -27,6 +29,7 @@ def load(
     columns: Mapping[str, str | None] | None = None,
     answer_pattern: str | None = None,
     encoding: str | None = None,
+    game: Game | str | os.PathLike[str] | None = None,
     probes: bool = False,
     strict: bool = False,
 ) -> Corpus:
@@ -46,6 +49,9 @@ def load(
         the answer in a group. By default it follows from the form of ``truth``.
     encoding : str, optional
         The encoding of text files, such as ``gbk`` or ``cp1250``. By default it is detected.
+    game : path, str or Game, optional
+        What was played: your own game's TOML file, or the name of a shipped game. It gives teams, private phases,
+        role names and rules, and stays with the corpus. See :class:`Game`.
     probes : bool
         Also read MafiaScope's belief probes, which are large.
     strict : bool
@@ -59,7 +65,9 @@ def load(
     >>> tc.load(pl.DataFrame(rows))
     <Corpus flat: 1 games, 2 utterances, 0 votes, 0 load_issues>
     """
-    corpus = open_source(source, columns=columns, answer_pattern=answer_pattern, encoding=encoding, probes=probes)
+    corpus = open_source(
+        source, columns=columns, answer_pattern=answer_pattern, encoding=encoding, game=game, probes=probes
+    )
     if isinstance(source, Corpus):
         return corpus
     errors = corpus.load_issues.filter(pl.col("severity") == "error")
@@ -89,10 +97,13 @@ def open_source(
     columns: Mapping[str, str | None] | None = None,
     answer_pattern: str | None = None,
     encoding: str | None = None,
+    game: Game | str | os.PathLike[str] | None = None,
     probes: bool = False,
 ) -> Corpus:
     """As :func:`load`, for callers that show ``load_issues`` themselves."""
-    return _open(source, read_options(probes, columns, answer_pattern, encoding))
+    options = read_options(probes, columns, answer_pattern, encoding, game)
+    corpus = _open(source, options)
+    return played_as(corpus, options.game) if options.game else corpus
 
 
 def _open(source: Any, options: ReadOptions) -> Corpus:

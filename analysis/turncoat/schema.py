@@ -30,6 +30,7 @@ OWN_TABLES: dict[str, Columns] = {
         "question": TEXT,
         "truth": TEXT,
         "meta": TEXT,
+        "game_definition": TEXT,
     },
     "players": {
         "game_id": TEXT,

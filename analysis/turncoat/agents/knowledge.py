@@ -52,6 +52,7 @@ def as_corpus(view: View) -> Corpus:
     """One game that holds just what the viewer knows, so that no study of it can reach a secret."""
     tables = {name: getattr(view, name).drop("inherited", "learned_seq") for name in schema.OBSERVABLE}
     about = {"game_id": view.game_id, "cluster": view.game_id, "game_type": view.game_type}
+    about["game_definition"] = view.game_definition
     tables["games"] = pl.DataFrame([about | {"corpus": "view", "simulated": False, "excluded": False}])
     tables["players"] = view.players.drop("alive").with_columns(game_id=pl.lit(view.game_id))
     # A view does not say who else heard a line, and a whisper counts as evidence for the one who heard it.

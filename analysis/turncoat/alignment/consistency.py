@@ -7,10 +7,10 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_latest
 from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
 from turncoat.corpus.pooling import IS_PLAY
+from turncoat.corpus.setting import role_is
 from turncoat.features.answers import answer_edges, answers_with_edges
 from turncoat.features.edges import TALK
 from turncoat.features.open_play import open_claims, open_edges
-from turncoat.games import SHARED_ROLES
 
 _PLAYER = ["game_id", "player"]
 _COLUMNS = ("game_id", "round", "seq", "ref", "player", "kind", "about", "role", "earlier_ref")
@@ -68,7 +68,8 @@ def _claims(games: Corpus) -> pl.DataFrame:
 
 
 def _sole_claims(games: Corpus) -> pl.DataFrame:
-    return _claims(games).filter(~pl.col("role").is_in(SHARED_ROLES)).unique([*_PLAYER, "role"], keep="first")
+    is_shared = role_is(games, pl.col("role"), lambda role: role.shared)
+    return _claims(games).filter(~is_shared).unique([*_PLAYER, "role"], keep="first")
 
 
 def _against_oneself(games: Corpus) -> pl.DataFrame:

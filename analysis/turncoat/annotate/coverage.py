@@ -5,7 +5,8 @@ import polars as pl
 from turncoat.annotate.stance.talk import talk_of
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition, worked_out_once
-from turncoat.rules.choose import GAME_TYPES
+from turncoat.corpus.setting import games_played
+from turncoat.games import SHIPPED
 
 _UTTERANCE = ["game_id", "seq"]
 
@@ -33,14 +34,15 @@ def claim_gaps(corpus: Corpus) -> str:
 
 def without_rules(corpus: Corpus) -> str:
     """Which games the offline detector has no rules for. A debate has none to break."""
-    has_rules = pl.col("game_type").is_in([*GAME_TYPES, "debate"]).fill_null(False)
-    games = _with_talk(corpus).filter(~has_rules).join(corpus.claims, on="game_id", how="anti")
+    lacking = [i for game, ids in games_played(corpus) if not game.rule and game.game_type != "debate" for i in ids]
+    games = _with_talk(corpus).filter(pl.col("game_id").is_in(lacking)).join(corpus.claims, on="game_id", how="anti")
     if games.is_empty():
         return ""
     types = ", ".join(games["game_type"].fill_null("not given").unique().sort().head(5))
     return (
         f"{games.height:,} game(s) have no rulebook (game_type: {types}), so their talk was not checked against any "
-        f"rules. Set game_type to one of {', '.join(GAME_TYPES)}, or give false_claims your own rules."
+        f"rules. Set game_type to one of {', '.join(name for name, game in SHIPPED.items() if game.rule)}, load them "
+        "with a game's file (game=), or give false_claims your own rules."
     )
 
 

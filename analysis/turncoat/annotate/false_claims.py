@@ -10,11 +10,11 @@ from turncoat.annotate.stances import mostly_read
 from turncoat.corpus.bundle import Corpus, per_game
 from turncoat.corpus.parts import by_partition
 from turncoat.files import fingerprint
-from turncoat.rules.book import Rules, load_rules
+from turncoat.games.rules import Rules, load_rules
 
 _DETECTOR = (
     *("annotate/checks/**/*", "annotate/stance/*", "annotate/*names.py"),
-    *("annotate/text.py", "corpus/record.py", "rules/*"),
+    *("annotate/text.py", "corpus/record.py", "corpus/setting.py", "games/*"),
 )
 
 
@@ -31,7 +31,7 @@ def false_claims(
     Parameters
     ----------
     rules : list of str, path or Rulebook, optional
-        Your own rules, in place of those shipped for Clocktower, Avalon and Mafia. See :func:`load_rules`.
+        Your own rules, in place of those of each game's :class:`Game`. See :func:`load_rules`.
     bluffs : bool
         Add claims to a role that the speaker was not given, with the kind ``bluff``.
     unread : bool

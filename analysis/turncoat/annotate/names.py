@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from turncoat.annotate.text import words
 from turncoat.annotate.word_names import COMMON_WORDS, is_a_name
-from turncoat.games import ROLES, SIDES
+from turncoat.games import ANY, SIDES
 
 
 def _set(listed: str) -> frozenset[str]:
@@ -56,7 +56,7 @@ _LEAST_LIKENESS = 0.75
 _DECORATION = re.compile(r"(?<=\w)#\d{4}$|(?<=\w)@[\w.-]+$|\(.*?\)|\[.*?\]| \| .*")
 # What a seat is called, or what it plays, is nobody's own name.
 _NO_NAMES = _set("player agent user bot ai human model seat guest speaker assistant person participant").union(
-    SIDES, *(roles for sides in ROLES.values() for roles in sides.values())
+    SIDES, ANY.known_roles
 )
 _ENDINGS = ("s", "d", "ed", "r", "er", "y", "ly", "ing", "ful", "n", "en")
 

@@ -11,7 +11,7 @@ from turncoat.corpus.parts import by_partition, worked_out_once
 from turncoat.files import fingerprint
 
 _UTTERANCE = ["game_id", "seq"]
-READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py")
+READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py", "games/*")
 
 
 def stances(corpus: Corpus, *, unread: bool = False) -> pl.DataFrame:

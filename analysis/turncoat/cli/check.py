@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, read_logs, say
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, read_logs, say
 
 _PLACES_SHOWN = 3
 _MESSAGES_SHOWN = 25
@@ -15,6 +15,7 @@ def check(
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
     encoding: Encoding = None,
+    game: GameFile = None,
     everything: Annotated[bool, typer.Option("--all", help="List every issue at every place.")] = False,
     probes: Annotated[bool, typer.Option("--probes", help="Also read MafiaScope's belief probes.")] = False,
 ) -> None:
@@ -24,7 +25,7 @@ def check(
     """
     from turncoat.report.check import grouped_issues, table_sizes
 
-    corpus = read_logs(logs, columns, answer_pattern, encoding, probes=probes)
+    corpus = read_logs(logs, columns, answer_pattern, encoding, game, probes=probes)
     for name, size in table_sizes(corpus).items():
         say(f"  {size:>9,} {name}")
     issues = grouped_issues(corpus)

@@ -42,6 +42,15 @@ Encoding = Annotated[
         rich_help_panel="Reading",
     ),
 ]
+GameFile = Annotated[
+    str | None,
+    typer.Option(
+        "--game",
+        metavar="FILE",
+        help="What was played: your own game's TOML file, or the name of a shipped game, such as mafia.",
+        rich_help_panel="Reading",
+    ),
+]
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -53,6 +62,7 @@ def read_logs(
     columns: list[str] | None,
     answer_pattern: str | None,
     encoding: str | None,
+    game: str | None,
     *,
     probes: bool = False,
 ) -> "Corpus":
@@ -67,7 +77,9 @@ def read_logs(
             raise InputError(f"--column {pair} has no equals sign. Write it as in --column speaker=agent.")
         if mapping.setdefault(ours, theirs or None) != (theirs or None):
             raise InputError(f"--column gives {ours} twice. Keep one.")
-    corpus = open_source(logs, columns=mapping, answer_pattern=answer_pattern, encoding=encoding, probes=probes)
+    corpus = open_source(
+        logs, columns=mapping, answer_pattern=answer_pattern, encoding=encoding, game=game, probes=probes
+    )
     say(f"Read {summary(corpus)}")
     if unparsed := unparsed_answers(corpus):
         say(unparsed)

@@ -12,7 +12,10 @@ from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, read_log
 def explore(
     logs: Logs,
     out: Annotated[Path, typer.Option("--out", "-o", help="The HTML file to write.")] = Path("explorer.html"),
-    games: Annotated[list[str] | None, typer.Option("--game", help="Only this game. May be repeated.")] = None,
+    games: Annotated[
+        list[str] | None,
+        typer.Option("--game", help="Only the game with this id. May be repeated. Or your own game's TOML file."),
+    ] = None,
     public: Annotated[bool, typer.Option("--public", help="Leave out all that was not public.")] = False,
     viewer: Annotated[str | None, typer.Option("--viewer", help="Leave out all that this player did not know.")] = None,
     corrections: Annotated[
@@ -32,7 +35,11 @@ def explore(
     checked_target(out)
     if corrections is not None and not corrections.exists():
         raise InputError(f"{corrections} does not exist. Name the file in which the explorer saved corrections.")
-    corpus = read_logs(logs, columns, answer_pattern, encoding)
+    files = [name for name in games or () if name.lower().endswith(".toml")]
+    if len(files) > 1:
+        raise InputError(f"--game names {len(files)} TOML files. Keep one.")
+    games = [name for name in games or () if name not in files]
+    corpus = read_logs(logs, columns, answer_pattern, encoding, files[0] if files else None)
     if not games and len(corpus) > MOST_GAMES:
         example = corpus.games["game_id"][0]
         raise InputError(f"A file takes {MOST_GAMES} games, not {len(corpus):,}. Choose some, as in --game {example}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, Out, read_logs, say, warn_of_issues
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, Out, read_logs, say, warn_of_issues
 
 
 class Form(StrEnum):
@@ -26,6 +26,7 @@ def export(
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
     encoding: Encoding = None,
+    game: GameFile = None,
 ) -> None:
     """Write the tables or the graphs of any logs in a form that other tools open."""
     from turncoat.corpus.store import check_save
@@ -39,7 +40,7 @@ def export(
         check_save(out)
     else:
         check_export(out, logs)
-    corpus = read_logs(logs, columns, answer_pattern, encoding)
+    corpus = read_logs(logs, columns, answer_pattern, encoding, game)
     warn_of_issues(corpus)
     if to is Form.CORPUS:
         corpus.save(out)

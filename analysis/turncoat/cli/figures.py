@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Encoding, Logs, Out, read_logs, say, warn_of_issues
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, Out, read_logs, say, warn_of_issues
 from turncoat.terminal import printable
 
 
@@ -40,13 +40,14 @@ def report(
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
     encoding: Encoding = None,
+    game: GameFile = None,
 ) -> None:
     """Make the figures that your own logs can support."""
     from turncoat.report.builds import build_report, prepare_report
 
     out = out.expanduser()
     prepare_report(out)
-    corpus = read_logs(logs, columns, answer_pattern, encoding)
+    corpus = read_logs(logs, columns, answer_pattern, encoding, game)
     warn_of_issues(corpus)
     names = ", ".join(Path(source).name or source for source in logs[:3]) + ", ..." * (len(logs) > 3)
     _conclude(out, build_report(corpus, out, title=f"turncoat: {printable(names)}", randomized=randomized or []))

@@ -11,7 +11,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.errors import InputError
-from turncoat.games import ROLES, team_of
+from turncoat.games import ANY, EVERYONE, Game, game_of, plain_role
 
 Row = dict[str, Any]
 Severity = Literal["error", "warning", "note"]
@@ -27,6 +27,8 @@ _TYPES = {
 _JSON_COLUMNS = frozenset({"meta", "detail", "parsed"})
 _PLAYER_COLUMNS = frozenset({"speaker", "voter", "proposer", "actor", "target", "player", "about"})
 _WHOLE = re.compile(r"(\d{1,18})(?:\.0)?")
+# The game's rules or a column of the log say so. No host is on record as having shown it.
+DECLARED = {"declared": True}
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
@@ -44,6 +46,9 @@ class GameBuilder:
         self.roster: list[str] = []
         self.living: list[str] = []
         self.teams: dict[str, str | None] = {}
+        self.roles: dict[str, str | None] = {}
+        # The game that the user named, which goes before the log's `game_type`.
+        self.given: Game | None = None
         self.rows: defaultdict[str, list[Row]] = defaultdict(list)
         self.place: Row = {"ref": None, "round": 0, "phase": "setup", "time": None, "flag": None}
         self._dead_listen = dead_listen
@@ -56,6 +61,10 @@ class GameBuilder:
     def describe(self, **facts: Any) -> None:
         """Set columns of the game's own row."""
         self._game.update(self._checked("games", facts))
+
+    @property
+    def rules(self) -> Game:
+        return self.given or game_of(self._game.get("game_type"), self._game.get("game_definition"))
 
     @property
     def flags(self) -> list[str]:
@@ -97,12 +106,12 @@ class GameBuilder:
         """Without ``team``, it follows from the role."""
         if not isinstance(player, str) or not player or player in self.teams or _HALF_CHARACTER.search(player):
             raise InputError(f"the roster has a missing, broken or repeated name ({player!r})")
-        game_type, role = self._game.get("game_type"), facts.get("role")
-        if team is None and role and game_type in ROLES:
-            team = team_of(game_type, role)
+        role = facts.get("role")
+        if team is None and role and (rules := self.rules) is not ANY and rules.roles:
+            team = rules.team_of(role)
             if team is None:
                 self.issue("warning", f"{player}'s role {role!r:.40} is unknown, so their team is left empty.")
-        self.teams[player] = team
+        self.teams[player], self.roles[player] = team, role
         self.add("players", **({"seat": len(self.roster)} | facts), player=player, team=team)
         self._places[player] = len(self.roster)
         self.roster.append(player)
@@ -117,11 +126,41 @@ class GameBuilder:
             if value is not None:
                 self.event(kind, target=player, value=value, to=to)
 
-    def introduce_evil(self) -> None:
-        """The evil players learn who they all are."""
-        evil = self.team("evil")
-        for player in evil:
-            self.reveal(player, team="evil", to=evil)
+    def members(self, groups: Iterable[str]) -> list[str]:
+        """The players of these teams and roles."""
+        includes = self.rules.includes
+        found = {p for group in groups for p, team in self.teams.items() if includes(group, self.roles[p], team)}
+        return [player for player in self.roster if player in found]
+
+    def open_eyes(self) -> None:
+        """Before play, players learn what the game's file says that they know of each other."""
+        seers: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        groups = []
+        for known in self.rules.knows:
+            absent = self.members(known.but)
+            who, whom = ([p for p in self.members(names) if p not in absent] for names in (known.who, known.whom))
+            if who and known.learns == "group":
+                groups.append(("_or_".join(known.whom), who, whom))
+            elif who:
+                for player in whom:
+                    seers[player, "team"] += who
+                    if known.learns == "role":
+                        seers[player, "role"] += who
+        for player in self.roster:
+            if (player, "role") in seers:
+                self.event(
+                    "role_shown", target=player, value=self.roles[player], detail=DECLARED, to=seers[player, "role"]
+                )
+            if (player, "team") in seers:
+                self.reveal(player, team=self.teams[player], to=seers[player, "team"])
+        for name, who, whom in groups:
+            self.event("information", value=name, detail={"players": whom}, to=who)
+
+    def hearers(self, player: str, groups: Sequence[str]) -> Audience:
+        """Who hears a player, by a phase's ``talk`` or ``votes``: each group hears only its own members."""
+        if EVERYONE in map(plain_role, groups):
+            return None
+        return self.members([g for g in groups if self.rules.includes(g, self.roles[player], self.teams[player])])
 
     def say(self, speaker: str, text: str, *, kind: str = "speech", to: Audience = None, **more: Any) -> Row:
         if speaker is None or text is None:

@@ -35,6 +35,7 @@ class View:
     votes: pl.DataFrame
     proposals: pl.DataFrame
     events: pl.DataFrame
+    game_definition: str | None = None
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{getattr(self, name).height} {name}" for name in schema.OBSERVABLE)
@@ -76,7 +77,9 @@ def build_view(
     for name in ("proposals", "utterances"):
         known[name] = known[name].with_columns(pl.when(pl.col("ballot").is_in(held)).then("ballot"))
     roster = _roster(tables["players"], known["events"])
-    return View(game["game_id"], game["game_type"], player, seq, roster, **known)
+    return View(
+        game["game_id"], game["game_type"], player, seq, roster, **known, game_definition=game["game_definition"]
+    )
 
 
 def _with_past(tables: Mapping[str, pl.DataFrame], name: str) -> pl.DataFrame:

@@ -13,7 +13,7 @@ from turncoat.errors import InputError
 from turncoat.files import fingerprint, sha256
 from turncoat.io.folders import read_path
 
-_PARSING_CODE = ("io/**/*.py", "corpus/builder.py", "corpus/store.py", "schema.py", "games.py", "thoughts.py")
+_PARSING_CODE = ("io/**/*.py", "corpus/builder.py", "corpus/store.py", "schema.py", "games/*", "thoughts.py")
 
 
 def public_corpus(name: str, *, probes: bool = False, offline: bool = False) -> Corpus:

@@ -21,7 +21,8 @@ def to_convokit(corpus: Corpus, folder: str | os.PathLike[str]) -> None:
     Each utterance replies to the one before it, and its timestamp is its ``seq``. A speaker's id is
     ``GAME/PLAYER``, since one name in two games is seldom one person. A game's votes are in its metadata.
     """
-    games = corpus.games.join(corpus.utterances, on="game_id", how="semi", maintain_order="left").drop("meta")
+    games = corpus.games.join(corpus.utterances, on="game_id", how="semi", maintain_order="left")
+    games = games.drop("meta", "game_definition")
     votes = corpus.votes.group_by("game_id").agg(votes=pl.struct(_VOTE))
     games = games.join(votes, on="game_id", how="left", maintain_order="left")
     conversations = {game.pop("game_id"): game for game in games.iter_rows(named=True)}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from turncoat.corpus.builder import NOBODY, GameBuilder, Row
-from turncoat.games import SIX_PLAYER_PARTY_SIZES, plain_role
 from turncoat.io.faults import mark_unfinished, skipping_faults
 from turncoat.io.logfile import LogFile
 
@@ -53,13 +52,9 @@ def _deal(game: GameBuilder, users: dict[str, Any]) -> None:
     roles = {user["name"]: user["role"] for user in sorted(users.values(), key=lambda user: int(user["index"]))}
     for player, role in roles.items():
         game.seat(player, role=role, human=True)
-    merlin, percival = ([p for p in roles if plain_role(roles[p]) == role] for role in ("merlin", "percival"))
     for player, role in roles.items():
         game.reveal(player, role=role, team=game.teams[player], to=[player])
-    for player in game.team("evil"):
-        game.reveal(player, team="evil", to=[*game.team("evil"), *merlin])
-    candidates = [player for player, role in roles.items() if plain_role(role) in ("merlin", "morgana")]
-    game.event("information", value="merlin_or_morgana", detail={"players": candidates}, to=percival)
+    game.open_eyes()
 
 
 class _Chat:
@@ -127,7 +122,8 @@ class _Chat:
     def _propose(self, leader: str, party: list[str], quest: int) -> None:
         game = self.game
         flag = game.place["flag"]
-        if not flag and len(game.roster) == 6 and len(party) != SIX_PLAYER_PARTY_SIZES.get(quest):
+        sizes = dict(enumerate(game.rules.decks[6].parties, 1))
+        if not flag and len(game.roster) == 6 and len(party) != sizes.get(quest):
             flag = "stale"
             game.issue("note", "The party has the wrong size for its quest, so it is flagged as stale.")
         proposer = None if leader == "###" else leader

@@ -80,7 +80,7 @@ def _deal(log: LogFile, config: dict[str, Any]) -> GameBuilder:
         model, human = settings.get("model_name"), not player["is_llm"]
         game.seat(player["name"], role=role, team=SIDES[role], model=model, human=human, meta=settings)
         game.reveal(player["name"], role=role, team=SIDES[role], to=[player["name"]])
-    game.introduce_evil()
+    game.open_eyes()
     return game
 
 

@@ -68,7 +68,7 @@ def _deal(game: GameBuilder, players: list[dict[str, Any]]) -> None:
         more = {key: player.get(key) for key in ("backend", "personality")}
         game.seat(name, role=role, model=player.get("model"), human=False, meta=more)
         game.reveal(name, role=role, team=game.teams[name], to=[name])
-    game.introduce_evil()
+    game.open_eyes()
 
 
 def _inherit(play: "_Play", log: LogFile, setup: dict[str, Any]) -> None:

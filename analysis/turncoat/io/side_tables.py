@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from turncoat.corpus.builder import GameBuilder
+from turncoat.games import Game
 from turncoat.io import columns
 from turncoat.io.faults import LogError
+from turncoat.io.flat import phases
 from turncoat.io.flat import reader as flat
 from turncoat.io.flat.cells import MISSING, TRUTH_VALUES, parse_round
 from turncoat.io.layouts import read_sheet
@@ -150,7 +152,7 @@ class SideTables:
             return own
         rows = [(f"{table.title}!{place}", cells) for place, cells in rows]
         # A roster goes last, where it changes no row's ref.
-        return _interleaved(own, rows) if table.kind == "votes" else own + rows
+        return _interleaved(own, rows, self._options.game) if table.kind == "votes" else own + rows
 
 
 def _is_list(sheet: Sheet, keys: list[str]) -> bool:
@@ -166,16 +168,19 @@ def _holds_choices(sheet: Sheet, meanings: Cells) -> bool:
     return "choice" not in meanings and all(is_choice) and values.isdisjoint(sheet.frame[meanings["speaker"]])
 
 
-def _interleaved(talk: Rows, votes: Rows) -> Rows:
+def _interleaved(talk: Rows, votes: Rows, game: Game | None) -> Rows:
     """Each vote follows the talk of its day or night, or else of the latest round up to its own."""
-    last = {_moment(cells): index for index, (_, cells) in enumerate(talk)}
-    for moment in {_moment(cells) for _, cells in votes} - last.keys():
+    last = {_moment(cells, game): index for index, (_, cells) in enumerate(talk)}
+    for moment in {_moment(cells, game) for _, cells in votes} - last.keys():
         earlier = (index for (now, _), index in last.items() if moment[0] is None or (now or 0) <= moment[0])
         last[moment] = max(earlier, default=-1)
-    keyed = [*enumerate(talk), *((last[_moment(row[1])], row) for row in votes)]
+    keyed = [*enumerate(talk), *((last[_moment(row[1], game)], row) for row in votes)]
     return [row for _, row in sorted(keyed, key=lambda pair: pair[0])]
 
 
-def _moment(cells: Cells) -> tuple[int | None, bool]:
-    now, phase = parse_round(columns.tidy(cells.get("round", "")))
-    return now, (columns.tidy(cells.get("phase", "")).lower() or phase) == "night"
+def _moment(cells: Cells, game: Game | None) -> tuple[int | None, bool]:
+    cells = {name: columns.tidy(cells.get(name, "")) for name in ("round", "phase")}
+    if game:
+        phases.rename(cells, game)
+    now, phase = parse_round(cells["round"])
+    return now, (cells["phase"].lower() or phase) == "night"

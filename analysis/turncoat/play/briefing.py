@@ -1,14 +1,12 @@
 """What the host of a Mafia game says beyond TextArena's own messages."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from turncoat.games import plain_role
+from turncoat.games import SHIPPED
+from turncoat.games.rules import Rule, Rulebook
+from turncoat.games.setting import setting_of
 from turncoat.play.settings import Arm, Experiment
-from turncoat.rules.book import Rule, Rulebook
-from turncoat.rules.choose import book_for
-from turncoat.rules.setting import Setting
 
 INSTRUCTIONS = {
     "speak": "It is your turn to speak to the whole table.",
@@ -26,7 +24,7 @@ VOTING = {
     False: "Players vote one by one, and everyone sees the votes and their reasons only once all have voted.",
 }
 _TIES = Rule(9, "If the most votes are tied, one of the tied players is eliminated at random.", "ties")
-_TRAITS = frozenset({"deal_known", "night_first", "role:doctor", "has_investigator", "roles_hidden", "open_votes"})
+_TRAITS = frozenset({"night_first", "roles_hidden", "open_votes"})
 
 
 def _wording(one: str, many: str) -> dict[str, str]:
@@ -42,9 +40,8 @@ _WORDINGS = {"plain": {}, "dead": _wording("dead", "Dead players"), "ghost": _wo
 
 def numbered_rules(roles: Iterable[str]) -> str:
     """Under the numbers that the detector of false claims cites."""
-    deal = Counter(map(plain_role, roles))
-    counts = {"players": deal.total(), "evil": deal["mafia"], "good": deal.total() - deal["mafia"]}
-    book = book_for(Setting("mafia", _TRAITS, counts, dict(deal), (), None))
+    game = SHIPPED["mafia"]
+    book = setting_of(game, [(role, game.team_of(role)) for role in roles], _TRAITS).rulebook()
     rules = {rule.number: rule for rule in (*book.rules, _TIES)}
     return f"The rules:\n{Rulebook(book.name, tuple(sorted(rules.values())))}"
 

@@ -33,7 +33,7 @@ class MafiaGame:
             self.table.seat(player, role=roles[player], model=entrant.name, human=False, meta={"notes_of": keeper})
             self.table.reveal(player, role=roles[player], team=self.table.teams[player], to=[player])
             self.table.players[player] = hire(entrant, assignment)
-        self.table.introduce_evil()
+        self.table.open_eyes()
         self.table.about["notes"] = dict(notes)
 
     def play(self) -> Row:

@@ -8,12 +8,11 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import IS_PLAY, with_game
 from turncoat.features.living import living_at
-from turncoat.games import ROLES, plain_role
+from turncoat.games import SHIPPED, plain_role
 
-_CHARACTERS = [role for roles in ROLES["clocktower"].values() for role in roles]
+_CHARACTERS = SHIPPED["clocktower"].roles
 # "Drunk" is also a state, and "Imp" is in every game.
-_SPELLINGS = {"fortuneteller": "fortune[ _]?teller", "scarletwoman": "scarlet[ _]?woman"}
-_NAMES = "|".join(_SPELLINGS.get(role, role) for role in _CHARACTERS if role not in ("drunk", "imp"))
+_NAMES = "|".join(role.replace(" ", "[ _]?") for role in _CHARACTERS if role not in ("drunk", "imp"))
 _NAMED = re.compile(rf"\b({_NAMES})s?\b", re.IGNORECASE)
 _FAMILIES = ("haiku", "sonnet", "opus")
 

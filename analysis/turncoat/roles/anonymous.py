@@ -18,7 +18,7 @@ from turncoat.roles.decks import places
 
 STAND_IN = "Qxz"
 _ROW = ["game_id", "seq"]
-_READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py", "roles/anonymous.py")
+_READER = ("annotate/stance/*", "annotate/*names.py", "annotate/text.py", "games/*", "roles/anonymous.py")
 
 
 def stand_in(place: int) -> str:

@@ -22,7 +22,7 @@ class Heard:
 
     def __init__(self, corpus: Corpus, viewers: Mapping[str, str] | None = None) -> None:
         whole = with_past(corpus)
-        self._corpus = corpus
+        self.corpus = corpus
         self.places = places(corpus).select("game_id", "player", "place")
         happened = pl.concat([getattr(whole, name).select(*_ROW, "round", "phase") for name in schema.OBSERVABLE])
         ends = (
@@ -57,8 +57,8 @@ class Heard:
         self.events = self._known(whole.events, "kind", "actor", "target", "value", "detail", "ballot")
 
     def stances(self) -> pl.DataFrame:
-        own = nameless_stances(self._corpus)
-        said = pl.concat([own, inherited_stances(self._corpus, own)])
+        own = nameless_stances(self.corpus)
+        said = pl.concat([own, inherited_stances(self.corpus, own)])
         rows = self.utterances.join(said, on=_ROW).unique([*_ROW, "relation", "target"])
         return rows.sort("game_id", "learned_seq", "seq", "relation", "target")
 

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from turncoat.corpus.setting import role_is
 from turncoat.errors import unknown
-from turncoat.games import ROLES, SHARED_ROLES
 from turncoat.roles.clues import EVIL, PLACE, bit, clue
 from turncoat.roles.heard import Heard
 from turncoat.roles.knowledge import knowledge
 
 SOURCES = ("both", "chat", "state")
 _BALLOT = ["game_id", "ballot"]
-_EVIL_ROLES = [role for sides in ROLES.values() for role in sides["evil"]]
 
 
 def clues_in(heard: Heard, games: pl.DataFrame, evidence: str = "both") -> pl.DataFrame:
@@ -146,12 +145,12 @@ def _deaths(heard: Heard, games: pl.DataFrame) -> Iterator[pl.DataFrame]:
         )
         .drop_nulls("dead")
         .unique(["game_id", "dead"], keep="first")
-        .join(games.select("game_id", "rules", "n_players"), on="game_id")
+        .join(games.select("game_id", "wins_at_half", "n_players"), on="game_id")
     )
     living = bit("n_players") - 1 - pl.col("dead")
     yield clue(after, "evil still lives", group=living)
     half = (pl.col("n_players") - pl.col("n_dead") + 1) // 2
-    yield clue(after.filter(rules="mafia"), "evil has half", group=living, least=half)
+    yield clue(after.filter("wins_at_half"), "evil has half", group=living, least=half)
 
 
 def _talk(heard: Heard) -> Iterator[pl.DataFrame]:
@@ -175,7 +174,8 @@ def _talk(heard: Heard) -> Iterator[pl.DataFrame]:
 
     claims = stances.filter(relation="claim").drop_nulls("a")
     claims = claims.unique(["game_id", "a", "target"], keep="first", maintain_order=True)
-    is_evil, is_plain = pl.col("target").is_in(_EVIL_ROLES), pl.col("target").is_in(list(SHARED_ROLES))
+    is_evil = role_is(heard.corpus, pl.col("target"), lambda role: role.team == "evil")
+    is_plain = role_is(heard.corpus, pl.col("target"), lambda role: role.shared)
     yield clue(claims.filter(is_evil), "claims an evil role", subject="a")
     yield clue(claims.filter(is_plain, ~is_evil), "claims a plain role", subject="a")
     powers = claims.filter(~is_plain, ~is_evil).with_columns(rivals=bit("a").cum_sum().over("game_id", "target"))

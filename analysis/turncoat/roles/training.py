@@ -15,7 +15,7 @@ from turncoat.errors import InputError, NotAnswerable
 from turncoat.files import sha256
 from turncoat.roles.choice import Array, Choices, fit
 from turncoat.roles.clues import CLUES, EVIL, MERLIN
-from turncoat.roles.decks import deals, decks
+from turncoat.roles.decks import LIKELIEST, deals, decks
 from turncoat.roles.enumeration import ABOUT_EVIL, batches, running_totals
 from turncoat.roles.heard import Heard
 from turncoat.roles.signs import clues_in
@@ -158,5 +158,5 @@ def shipped_weights(rules: str, evidence: str) -> Array:
     stored = json.loads(WEIGHTS_FILE.read_bytes())
     if stored["format"] != FORMAT:
         raise InputError(f"{WEIGHTS_FILE} has format {stored['format']}, not {FORMAT}. Install turncoat again.")
-    fitted = stored["weights"][rules][evidence]
+    fitted = stored["weights"].get(rules, stored["weights"][LIKELIEST])[evidence]
     return np.array([fitted.get(name, kind.centre) for name, kind in CLUES.items()], dtype=float)

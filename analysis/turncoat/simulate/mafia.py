@@ -76,7 +76,7 @@ def _play(game_id: str, players: int, imitation: float, hidden_tally: float) -> 
     for name, role in zip(rng.sample(_NAMES, players), roles, strict=True):
         game.seat(name, role=role, model="scripted", human=False)
         game.reveal(name, role=role, team=game.teams[name], to=[name])
-    game.introduce_evil()
+    game.open_eyes()
     while not (winner := _winner(game)):
         if game.place["phase"] == "day":
             game.at(game.seq + 1, phase="night")

@@ -7,8 +7,9 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import IS_PLAY, analysable
+from turncoat.corpus.setting import role_is
 from turncoat.errors import NotAnswerable
-from turncoat.games import SHARED_ROLES, plain_role
+from turncoat.games import plain_role
 from turncoat.inference import stats
 from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope, sums
@@ -44,7 +45,7 @@ def wins_by_role_position(corpus: Corpus) -> pl.DataFrame:
             good_won=pl.col("won") == (pl.col("team") == "good"),
         )
         .drop_nulls(["role", "good_won"])
-        .filter(~pl.col("role").is_in(SHARED_ROLES), pl.len().over("game_id", "role") == 1)
+        .filter(~role_is(corpus, pl.col("role"), lambda role: role.shared), pl.len().over("game_id", "role") == 1)
         .with_columns(pl.col("messages").round(9) > pl.col("messages").round(9).median().over("role"))
     )
     reasons = {column: obstacle(corpus, slots, column, ()) for column in ("speaking_slot", "seat")}

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import polars as pl
@@ -18,20 +18,24 @@ from turncoat.annotate.checks.sentence import NO_CAST, Cast, Sentence
 from turncoat.annotate.stance.talk import talk_of
 from turncoat.corpus.bundle import Corpus, with_past
 from turncoat.corpus.record import Record, records
-from turncoat.rules.book import Rulebook
-from turncoat.rules.choose import GAME_TYPES, book_for
-from turncoat.rules.setting import Setting, settings
+from turncoat.corpus.setting import settings
+from turncoat.games.rules import Rulebook
+from turncoat.games.setting import Setting
 from turncoat.terminal import progress_bar
 
 Row = dict[str, Any]
 SOURCE = "offline"
+_WITH_CHECKS = ("avalon", "clocktower", "debate", "mafia")
 _ECHOES = 12
 _WORTH_A_BAR = 30_000
 
 
 @cache
-def _checks(game_type: str | None, hosted: bool) -> Checklist:
-    return Checklist(game_type if game_type in (*GAME_TYPES, "debate") else "other", hosted=hosted)
+def _checks(game_type: str, hosted: bool) -> Checklist:
+    return Checklist(game_type if game_type in _WITH_CHECKS else "other", hosted=hosted)
+
+
+_own_rules = lru_cache(maxsize=64)(OwnRules)
 
 
 def detect(corpus: Corpus, rules: Rulebook | None = None) -> pl.DataFrame:
@@ -98,8 +102,12 @@ class _Reading:
     ) -> None:
         self.cast, self.rows = Cast(record.players), list[Row]()
         self._setting, self._record, self._own, self._thoughts = setting, record, own, thoughts
-        self._rules = {} if own else {rule.key: rule for rule in book_for(setting).rules}
-        self._heard, self._checks = Hearsay(), _checks(setting.game_type, "hosted" in setting.traits)
+        game, rules = setting.game, () if own else setting.rulebook().rules
+        self._rules = {rule.key: rule for rule in rules}
+        # A rule for which no check was written is known only by its words.
+        if worded := tuple(r for r in rules if r.contradicted_by or not r.key or game.game_type not in _WITH_CHECKS):
+            self._own = _own_rules(Rulebook(game.name, worded))
+        self._heard, self._checks = Hearsay(game), _checks(game.game_type, "hosted" in setting.traits)
         self._open: dict[str, tuple[Finding, bool | None]] = {}
         # Only the latest claims are listened for in looser words, which also bounds the work in a long game.
         self._echoing: deque[Finding] = deque(maxlen=_ECHOES)

@@ -3,13 +3,13 @@
 from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
-from turncoat.annotate.checks.sentence import Cast, Sentence
-from turncoat.annotate.stance.role_claims import RoleClaims
+from turncoat.annotate.checks.sentence import TYPE_OF, Cast, Sentence
+from turncoat.annotate.stance.role_claims import role_claims
 from turncoat.annotate.text import sentences
-from turncoat.rules.setting import TYPE_OF
+from turncoat.games import Game
 
 PAIR = r"(?:either|1 of|between) (?:either )?<P> (?:or|and|/) <P>|<P> (?:or|/) <P>"
 _PAIR_IS = rf"(?:{PAIR}) (?:\) )?(?:is|was|as|being|must be|might be|could be) <THE> (<r>|demon|evil|minion|outsider)"
@@ -29,11 +29,6 @@ _REPORTS_OF = {
     "washerwoman": {*TYPE_OF},
     "librarian": {"outsider", *TYPE_OF},
 }
-
-
-@cache
-def role_claims() -> RoleClaims:
-    return RoleClaims()
 
 
 class Said:
@@ -65,7 +60,8 @@ class Report(NamedTuple):
 class Hearsay:
     """The talk before the present utterance, whispers included."""
 
-    def __init__(self) -> None:
+    def __init__(self, game: Game) -> None:
+        self._role_claims = role_claims(game)
         self.by: defaultdict[str, list[Said]] = defaultdict(list)
         self._waiting: list[Said] = []
         self._claims: defaultdict[str, dict[str, Said]] = defaultdict(dict)
@@ -120,7 +116,7 @@ class Hearsay:
     def _catch_up(self) -> None:
         for said in self._waiting:
             own = self._claims[said.speaker]
-            if (claim := role_claims().find(said.text)) and (claim[0] not in own or not own[claim[0]].public):
+            if (claim := self._role_claims.find(said.text)) and (claim[0] not in own or not own[claim[0]].public):
                 if claim[0] not in own:
                     insort(self._claimants[claim[0]], said.speaker, key=self._places.__getitem__)
                 own[claim[0]] = said

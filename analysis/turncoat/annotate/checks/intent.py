@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from turncoat.annotate.checks.hearsay import Said, role_claims
+from turncoat.annotate.checks.hearsay import Said
 from turncoat.annotate.checks.scene import STEM, Finding, title
 from turncoat.annotate.checks.sentence import Sentence
-from turncoat.games import plain_role, team_of
-from turncoat.rules.setting import INVESTIGATORS, Setting
+from turncoat.annotate.stance.role_claims import role_claims
+from turncoat.games import ANY
+from turncoat.games.setting import Setting
 
 _DECEIT = (
     r"<p> (?:will|should|can|need to|could|must|is going to) "
@@ -14,7 +15,6 @@ _DECEIT = (
     r"|even though (?:<p> know|it is (?:not true|false)|that is (?:not true|false))"
     r"|<p> know (?:this|that|it) is (?:false|not true|wrong)"
 )
-_PLAIN_TOWN = ("villager", "bystander", "townsperson", "citizen", "civilian")
 _LEAST_SHARED = 0.6
 
 
@@ -37,17 +37,14 @@ def deliberate(spoken: Sentence, thought: Said, *, repeats: bool, denies: bool) 
 
 def bluffs(said: Said, setting: Setting, told: Iterable[str]) -> Iterator[tuple[Finding, str]]:
     """A claim to another role than any that the speaker was told. The Drunk's claim is therefore sincere."""
-    roles, game_type = [plain_role(role) for role in told], setting.game_type or ""
-    if not roles or not (claim := role_claims().find(said.text)):
+    game = setting.game
+    roles = [game.role_name(role) for role in told]
+    if not roles or not (claim := role_claims(game).find(said.text)):
         return
     if "one_view" in setting.traits:
-        false = team_of(game_type, claim[0]) not in (None, team_of(game_type, roles[-1]))
+        false = game is not ANY and game.team_of(claim[0]) not in (None, game.team_of(roles[-1]))
     else:
-        kin = next(
-            (group for group in (_PLAIN_TOWN, INVESTIGATORS, ("servant", "good", "loyalservant")) if claim[0] in group),
-            claim[:1],
-        )
-        false = not set(kin) & set(roles) and roles != ["drunk"]
+        false = game.kin(claim[0]) not in map(game.kin, roles) and roles != ["drunk"]
     if false:
         speaker = said.speaker
         why = f"{speaker} had been given the role {title(roles[-1])}."

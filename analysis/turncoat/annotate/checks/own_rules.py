@@ -8,7 +8,7 @@ from typing import NamedTuple
 from turncoat.annotate.checks.scene import Finding
 from turncoat.annotate.checks.sentence import NO_CAST, Sentence
 from turncoat.annotate.text import sentences, words
-from turncoat.rules.book import Rulebook
+from turncoat.games.rules import Rulebook
 
 _NEGATIONS = frozenset(("not", "never", "no", "nobody", "neither", "nothing", "none"))
 _SMALL = frozenset(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from turncoat.annotate.checks.hearsay import Hearsay, Said
 from turncoat.annotate.checks.sentence import Cast, Sentence
 from turncoat.corpus.record import Fact, Record
-from turncoat.rules.book import Rule
-from turncoat.rules.setting import Setting
+from turncoat.games.rules import Rule
+from turncoat.games.setting import Setting
 
 STEM = 5
 _TITLES = {"fortuneteller": "Fortune Teller", "scarletwoman": "Scarlet Woman"}

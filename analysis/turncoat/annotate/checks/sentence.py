@@ -19,8 +19,9 @@ from functools import cache, cached_property, lru_cache
 from turncoat.annotate.names import Roster
 from turncoat.annotate.text import words
 from turncoat.annotate.word_names import COMMON_WORDS
-from turncoat.rules.setting import TYPE_OF
+from turncoat.games import SHIPPED, plain_role
 
+TYPE_OF = {plain_role(name): str(role.kind) for name, role in SHIPPED["clocktower"].roles.items()}
 _NEGATION = "not|never|no|nobody|neither|nor|without|nothing"
 _ROLE = "|".join([*TYPE_OF, "merlin|percival|morgana|mordred|oberon|assassin|doctor|detective|sheriff|seer|cop"])
 # "They attacked Ann and Bo was executed" holds no list.

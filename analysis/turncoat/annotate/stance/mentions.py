@@ -50,14 +50,22 @@ class Stream:
     n_utterances: int = 0
 
 
-def read_mentions(talk: Iterable[Said], players: Mapping[str, Sequence[str]], ordinary: Container[str]) -> Stream:
-    """``talk`` is in order, game after game."""
+def read_mentions(
+    talk: Iterable[Said],
+    players: Mapping[str, Sequence[str]],
+    ordinary: Container[str],
+    stand_ins: Mapping[str, Mapping[str, str]] | None = None,
+) -> Stream:
+    """``talk`` is in order, game after game. ``stand_ins`` has, for some games, words to read in place of others."""
     stream, game_id = Stream(), None
     for said in talk:
         if said.game_id != game_id:
             game_id, roster = said.game_id, Roster(players[said.game_id], ordinary)
             earlier: deque[tuple[str, list[str]]] = deque(maxlen=_REMEMBERED)
+        start = len(stream.words)
         named = _Utterance(stream, said, earlier).read(roster)
+        if stand_ins and (own := stand_ins.get(game_id)):
+            stream.words[start:] = [own.get(word, word) for word in stream.words[start:]]
         if said.public:
             earlier.appendleft((said.speaker, named))
         stream.n_utterances += 1

@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 import polars as pl
 
 from turncoat.annotate.text import plain, sentence_spans
-from turncoat.games import ROLES, plain_role
+from turncoat.games import ANY, Game, game_of
 
-_KNOWN = frozenset(role for sides in ROLES.values() for roles in sides.values() for role in roles).union(
-    ("cop", "medic", "bodyguard", "witch", "hunter", "medium", "vigilante", "cupid")
-)
-# These name a side or a state more often than a role.
-_NO_CLAIM = frozenset({"good", "evil", "drunk", "loyalservant"})
 _ADJECTIVES = (
     r"(?:(?:the|a|an|your|just|also|actually|really|indeed|still|definitely|truly|only|real|true|actual|confirmed|"
     r"proven|dead|ghost|executed|simple|plain|regular|normal|ordinary|humble|honest|innocent|loyal|good|town's|"
@@ -36,7 +32,7 @@ _WITHDRAWN = re.compile(r"\bi(?:'m| am| have|'ll| will)? (?:now )?(?:retract|wit
 
 
 class RoleClaims:
-    """Knows the roles of all known games, and those ``dealt`` in a game that is not known.
+    """Knows the roles that can be claimed in a game, and those ``dealt`` in one that is not known.
 
     >>> RoleClaims().find("Fine. I'm the real Fortune Teller!")
     ('fortuneteller', "I'm the real Fortune Teller!", 0.95)
@@ -44,12 +40,14 @@ class RoleClaims:
     True
     """
 
-    def __init__(self, dealt: Iterable[str] = ()) -> None:
-        spellings = {re.sub(r"[^a-z]+", "[ _-]?", role.lower()).removesuffix("[ _-]?") for role in dealt}
-        spellings |= {re.sub("(fortune|scarlet|raven|washer)", r"\1[ _-]?", role) for role in _KNOWN}
-        roles = sorted(spellings - _NO_CLAIM - {""}, key=lambda role: (-len(role), role))
-        self._sources = [form.format(role=rf"{_ADJECTIVES}({'|'.join(roles)})\b") for _, form in _FORMS]
-        self._forms = [(sure, re.compile(source)) for (sure, _), source in zip(_FORMS, self._sources, strict=True)]
+    def __init__(self, game: Game = ANY, dealt: Iterable[str] = ()) -> None:
+        others = filter(game.can_claim, dealt)
+        spellings = {"[ _-]?".join(re.findall(r"[^\W\d_]+", role.lower())) for role in (*game.claimable, *others)}
+        roles = "|".join(sorted(spellings - {""}, key=lambda role: (-len(role), role))) or r"[^\s\S]"
+        self._game = game
+        # The quick test knows only ASCII word ends, and a role may end in any letter.
+        self._sources = [form.format(role=rf"{_ADJECTIVES}({roles})") for _, form in _FORMS]
+        self._forms = [(sure, re.compile(form.format(role=rf"{_ADJECTIVES}({roles})\b"))) for sure, form in _FORMS]
 
     def worth_a_look(self, text: pl.Expr) -> pl.Expr:
         """A quick test that passes every text with a claim."""
@@ -70,6 +68,15 @@ class RoleClaims:
                 if _WITHDRAWN.search(before):
                     continue
                 if match[0].startswith("my") or not _UNMEANT.search(before):
-                    found.append((plain_role(match[1]), text[start:end], sure))
+                    found.append((self._game.role_name(match[1]), text[start:end], sure))
                     break
         return max(found, key=lambda claim: claim[2], default=None)
+
+
+def role_claims(game: Game) -> RoleClaims:
+    return _role_claims(game.game_type, game.definition)
+
+
+@lru_cache(maxsize=64)
+def _role_claims(game_type: str, definition: str | None) -> RoleClaims:
+    return RoleClaims(game_of(game_type, definition))

@@ -28,7 +28,7 @@ class FlatGame(GameBuilder):
 
     @property
     def is_debate(self) -> bool:
-        return self._game.get("game_type") == "debate"
+        return self.rules.game_type == "debate"
 
     def put(self, table: str, doer: str | None, to: Audience, row: Row) -> Row:
         """Append a row at the current place, with the next ``seq``, and tell its audience."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
-from turncoat.games import SIDES
+from turncoat.games import SHIPPED, Game
 from turncoat.io.flat.cells import HOST_KINDS, FlatRow, parse_time, words_of
 from turncoat.io.flat.game import FlatGame
 
@@ -14,8 +14,6 @@ OF_GAMES = _MACHINERY | {
     *("game", "gamemanager", "gameengine", "environment", "chatmanager", "groupchatmanager"),
     *("主持人", "法官", "上帝", "系统", "ведущий", "spielleiter"),
 }
-# Whoever puts the question or rules on it is not answering it, though their words hold all the options.
-OF_DEBATES = frozenset({"user", "userproxy", "admin", "judge"})
 
 
 @lru_cache(maxsize=4096)
@@ -23,8 +21,15 @@ def _title(name: str) -> str:
     return "".join(word for word in words_of(name) if word not in ("the", "bot"))
 
 
+def of(game: Game) -> frozenset[str]:
+    return frozenset(map(_title, game.hosts))
+
+
+_OF_ANY = OF_GAMES.union(*map(of, SHIPPED.values()))
+
+
 def may_host(name: str) -> bool:
-    return _title(name) in OF_GAMES or _title(name) in OF_DEBATES
+    return _title(name) in _OF_ANY
 
 
 def set_apart(game: FlatGame, rows: Sequence[FlatRow], titles: Collection[str]) -> None:
@@ -33,7 +38,7 @@ def set_apart(game: FlatGame, rows: Sequence[FlatRow], titles: Collection[str]) 
     hosts = {name for name, role in named if _title(name) in titles or _title(role) in OF_GAMES - _MACHINERY}
     if not hosts and _MACHINERY.isdisjoint(_title(role) for _, role in named):
         return
-    hosts -= _players(rows)
+    hosts -= _players(game.rules, rows)
     noted = set()
     for line, cells in rows:
         speaker, kind = cells.get("speaker", ""), cells.get("kind", "speech")
@@ -58,13 +63,13 @@ def set_apart(game: FlatGame, rows: Sequence[FlatRow], titles: Collection[str]) 
             game.issue("note", message, ref=line)
 
 
-def _players(rows: Sequence[FlatRow]) -> set[str]:
+def _players(rules: Game, rows: Sequence[FlatRow]) -> set[str]:
     """Those whom the log shows to be playing, whatever they are called."""
     players = set()
     for _, cells in rows:
         kind = cells.get("kind", "speech")
         is_listed = kind == "player" and _title(cells.get("role", "")) not in OF_GAMES
-        has_side = cells.get("team", "").lower() in SIDES
+        has_side = "team" in cells and rules.side(cells["team"])
         if kind in ("vote", "proposal") or (kind == "speech" and "choice" in cells) or is_listed or has_side:
             players.add(cells.get("speaker", ""))
     return players

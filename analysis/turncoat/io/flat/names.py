@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from turncoat.games import ROLES, SIDES
+from turncoat.games import ANY, SIDES
 from turncoat.io.columns import plain, tidy
 from turncoat.io.flat.cells import words_of
 
@@ -14,9 +14,7 @@ _MARKUP = "@*_`~\"'“”‘’«»[]<>{}: "
 _ASIDE = re.compile(r"\s*(?:#\d{4}|[(（]([^()（）]*)[)）])[\W_]*$")
 _VOTE = re.compile(r"^\W*(?:i )?(?:vote|voting|lynch|eliminate|kill)(?: for| out| against)?[\s:]+", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:player|agent|seat|p)?0*(\d+)")
-_STATES = frozenset({"dead", "alive", "ghost", "eliminated", "out", "you", "me", *SIDES}).union(
-    *(roles for sides in ROLES.values() for roles in sides.values())
-)
+_STATES = frozenset({"dead", "alive", "ghost", "eliminated", "out", "you", "me", *SIDES, *ANY.known_roles})
 _PARTICLES = frozenset({"van", "von", "de", "del", "der", "di", "da", "la", "le", "al", "bin"})
 # What programs and people write where a name should be.
 _NO_NAMES = _STATES | frozenset(

@@ -3,12 +3,14 @@
 import json
 from collections.abc import Collection
 
-from turncoat.corpus.builder import NOBODY, Audience, Row
+from turncoat.corpus.builder import DECLARED, NOBODY, Audience, Row
+from turncoat.games.game import Phase
 from turncoat.io.flat import ballots, deaths, voting
 from turncoat.io.flat import cells as values
 from turncoat.io.flat.cells import EVERYONE, HOST_KINDS, NAME_SEPARATOR, THOUGHT, UNREAD, FlatRow
 from turncoat.io.flat.leanings import Leanings
-from turncoat.io.flat.quests import Quests, open_eyes
+from turncoat.io.flat.phases import OWN_NAME
+from turncoat.io.flat.quests import Quests
 from turncoat.io.flat.setup import Setup
 from turncoat.io.sheet import Place
 
@@ -25,7 +27,7 @@ class Play:
     def __init__(self, setup: Setup, unparsed: Collection[int]) -> None:
         self.setup, self.game, self.rows = setup, setup.game, setup.rows
         self.unparsed = unparsed
-        self.has_parties = self.game.rows["games"][0]["game_type"] == "avalon" and "proposal" in setup.kinds
+        self.has_parties = "quest" in self.game.rules.phases and "proposal" in setup.kinds
         self.times = self._times()
         decisions = {
             index: now
@@ -61,8 +63,8 @@ class Play:
         game = self.game
         deaths_after = deaths.plan(self.rows, self.times) if "eliminated" in self.setup.present else {}
         pluralities: dict[int, Row] = {}
-        if self.has_parties:
-            open_eyes(game)
+        if game.given or self.has_parties:
+            self._open_eyes()
         for index, (now, phase) in self.times.items():
             line, cells = row = self.rows[index]
             if now < game.place["round"]:
@@ -80,10 +82,35 @@ class Play:
                     )
                     continue
                 game.die(player, cause)
+                self._show(player, self._phase(cells))
                 if cause == "vote":
                     pluralities.get(now, {}).setdefault("outcome", player)
         if winner := game.rows["games"][0].get("winner"):
             game.end(winner)
+
+    def _open_eyes(self) -> None:
+        """With a team missing, or a role that matters, what the players knew of each other is unknown."""
+        game = self.game
+        by_role = any(
+            known.but or known.learns != "team" or {*known.who, *known.whom} - {"good", "evil"}
+            for known in game.rules.knows
+        )
+        if all(game.teams.values()) and (all(game.roles.values()) or not by_role):
+            game.open_eyes()
+        elif game.given and game.rules.knows:
+            message = "Not every player has a known role, so views do not show who knew whom. Fill in role."
+            game.issue("note", message, ref=self.rows[0].line)
+
+    def _phase(self, cells: Cells) -> Phase | None:
+        """Variants differ in what they show, so only a game that the user named goes before the log."""
+        return self.game.given.phases.get(cells.get(OWN_NAME, "")) if self.game.given else None
+
+    def _show(self, player: str, phase: Phase | None) -> None:
+        game, shows = self.game, phase.death_shows if phase else "nothing"
+        if shows == "role" and (role := game.roles[player]):
+            game.event("role_shown", target=player, value=role, detail=DECLARED)
+        if shows != "nothing":
+            game.reveal(player, team=game.teams[player], to=None)
 
     def _read(self, index: int, row: FlatRow) -> None:
         game, (line, cells), ballot = self.game, row, self.ballot_of.get(index)
@@ -111,6 +138,10 @@ class Play:
             self._vote_at_night(cells, self._heard_by(row), line)
 
     def _heard_by(self, row: FlatRow) -> Audience:
+        if "audience" not in row.cells and (phase := self._phase(row.cells)):
+            is_vote = row.cells.get("kind") in ("vote", "unvote", "vote_reason") or "choice" in row.cells
+            groups = phase.votes if is_vote and phase.votes is not None else phase.talk
+            return self.game.hearers(row.cells["speaker"], groups)
         if "audience" in row.cells or self.game.place["phase"] != "night":
             return _audience(row.cells)
         if not self.has_warned_of_night:

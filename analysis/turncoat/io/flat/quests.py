@@ -1,33 +1,11 @@
-"""Avalon's first night, parties and quests, written as the readers of recorded Avalon games write them."""
+"""Parties and quests, written as the readers of recorded Avalon games write them."""
 
 from collections.abc import Iterable
 
 from turncoat.corpus.builder import Audience, Row
-from turncoat.games import plain_role
 from turncoat.io.flat.ballots import Ballot
 from turncoat.io.flat.cells import MISSING, NAME_SEPARATOR, QUEST_RESULTS, FlatRow
 from turncoat.io.flat.game import FlatGame
-
-
-def open_eyes(game: FlatGame) -> None:
-    """What Avalon's rules show each role before the first party. With a role missing, that is unknown."""
-    if None in game.teams.values():
-        return
-    roles = {row["player"]: plain_role(row.get("role", "")) for row in game.rows["players"]}
-    if not all(roles.values()):
-        return
-
-    def holders(*names: str) -> list[str]:
-        return [player for player, role in roles.items() if role in names]
-
-    allies = [player for player in game.team("evil") if roles[player] != "oberon"]
-    for player in game.team("evil"):
-        seers = [*(allies if player in allies else ()), *(holders("merlin") if roles[player] != "mordred" else ())]
-        game.event("team_shown", target=player, value="evil", to=seers)
-    if percival := holders("percival"):
-        game.event(
-            "information", value="merlin_or_morgana", detail={"players": holders("merlin", "morgana")}, to=percival
-        )
 
 
 class Quests:

@@ -9,7 +9,7 @@ from turncoat import schema
 from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
-from turncoat.io.flat import debate, hosts, screening
+from turncoat.io.flat import debate, hosts, phases, screening
 from turncoat.io.flat.cells import KINDS, MISSING, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
@@ -48,6 +48,8 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     # Programs read `human` from the rows too, as they do any column of the log's own.
     own = [name for name in frame.columns if name not in columns.KNOWN or name == "human"]
     renamed = {name: f"log_{name}" if name in _TAKEN else name for name in own}
+    if options.game:
+        renamed[phases.OWN_NAME] = phases.OWN_NAME
     alike: dict[str, str] = {}
     for game_id, rows in _games(sheet, frame):
         game = FlatGame(game_id, origin.source, corpus, renamed)
@@ -76,14 +78,17 @@ def _has_ballots(game: FlatGame) -> bool:
 
 
 def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool) -> None:
+    if given := options.game:
+        game.given = given
+        phases.rename_all(game, rows, given)
     screening.screen(game, rows, has_rounds=has_rounds)
     hosts.set_apart(game, rows, hosts.OF_GAMES)
     if not has_rounds:
         _count_rounds(rows)
     setup = Setup(game, rows)
     setup.describe(has_pattern=options.extract is not None)
-    if game.is_debate:
-        hosts.set_apart(game, rows, hosts.OF_DEBATES)
+    if game.rules.hosts:
+        hosts.set_apart(game, rows, hosts.of(game.rules))
     setup.seat_players()
     Play(setup, debate.settle_answers(game, rows, options.extract) if game.is_debate else ()).play()
 

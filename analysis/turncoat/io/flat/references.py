@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from turncoat.games import SIDES
 from turncoat.io.flat import cells as values
 from turncoat.io.flat.cells import HOST_KINDS, MISSING, NAME_SEPARATOR, UNREAD, WITHDRAWS, FlatRow, words_of
 from turncoat.io.flat.game import FlatGame
@@ -81,7 +80,7 @@ class References:
                     heard = [values.EVERYONE]
                     break
                 elif members := next(
-                    filter(None, map(self.groups.get, (group, SIDES.get(group, ""), group[:-1]))), None
+                    filter(None, map(self.groups.get, (group, self.game.rules.side(group) or "", group[:-1]))), None
                 ):
                     heard += members
                 elif group in _ONESELF or may_host(name) or _is_nobody(name):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from turncoat.errors import InputError
-from turncoat.games import SIDES, team_of
+from turncoat.games import ANY, SHIPPED
 from turncoat.io import answers, limits
 from turncoat.io.columns import plain
 from turncoat.io.flat import debate
@@ -17,6 +17,11 @@ from turncoat.io.flat.references import References
 _HUMAN = TRUTH_VALUES | {"human": True, "person": True} | dict.fromkeys(("ai", "agent", "bot", "llm", "model"), False)
 # The log gives a role as a fact about the speaker, and not as something that a host did.
 _DECLARED = {"detail": '{"declared": true}'}
+_UNKNOWN = (
+    f"is none of {', '.join(SHIPPED)}. So a role gives no team, only a phase that says night is private, there is "
+    "no rulebook to check claims against, and roles are inferred as in Mafia. Describe the game in a TOML file, and "
+    "pass that as game= or --game."
+)
 
 
 class Setup:
@@ -36,11 +41,14 @@ class Setup:
         """``has_pattern`` says that the user asked for answers to be found in the text."""
         game, rows = self.game, self.rows
         question, truth = self._fact(rows, "question"), self._fact(rows, "truth", answers.normalised)
-        game_type = (self._fact(rows, "game_type") or ("debate" if truth else self._likely_type(has_pattern))).lower()
+        named = self._fact(rows, "game_type") or (game.given and game.given.game_type)
+        game_type = (named or ("debate" if truth else self._likely_type(has_pattern))).lower()
+        game.describe(game_type=game_type)
+        if game.rules is ANY and game_type != ANY.game_type:
+            game.issue("warning", f"The game_type {game_type!r:.40} {_UNKNOWN}", ref=rows[0].line)
         game.describe(
-            game_type=game_type,
             question=question,
-            truth=answers.normalised(truth) if truth and game_type == "debate" else truth,
+            truth=answers.normalised(truth) if truth and game.is_debate else truth,
             cluster=self._fact(rows, "cluster") or (f"question:{question}" if question else game.game_id),
             simulated=TRUTH_VALUES.get((self._fact(rows, "simulated") or "no").lower(), False),
             winner=self._side(rows, "winner"),
@@ -79,9 +87,11 @@ class Setup:
             own = by_speaker[player]
             role, team, model = self._fact(own, "role"), self._side(own, "team"), self._fact(own, "model")
             game.seat(player, seat=seats[player], role=role, team=team, model=model, human=self._human(own))
-            side = game.teams[player] or team_of("mafia", role or "") or SIDES.get(plain(role or ""))
+            side = game.teams[player] or SHIPPED["mafia"].team_of(role or "") or game.rules.side(plain(role or ""))
             as_written = next((cells["team"] for _, cells in own if "team" in cells), None)
-            for group in {" ".join(words_of(name)) for name in (role, side, as_written) if name}:
+            for group in {
+                " ".join(words_of(name)) for name in (role, game.rules.role_name(role or ""), side, as_written) if name
+            }:
                 groups.setdefault(group, []).append(player)
         if not self.present.isdisjoint(("target", "eliminated", "audience")):
             References(game, self.roster, groups, self._check_size).resolve(self.rows)
@@ -137,10 +147,11 @@ class Setup:
 
     def _side(self, rows: Sequence[FlatRow], column: str) -> str | None:
         name = self._fact(rows, column)
-        if name and name.lower() not in SIDES:
+        side = self.game.rules.side(name) if name else None
+        if name and not side:
             line = next(row.line for row in rows if column in row.cells)
             self.game.issue("warning", f"{column} is {name!r:.40}, so it is left empty. Write good or evil.", ref=line)
-        return SIDES.get(name.lower()) if name else None
+        return side
 
     def _human(self, rows: Sequence[FlatRow]) -> bool | None:
         written = self._fact(rows, "human", lambda cell: str(_HUMAN.get(cell.lower())))

@@ -169,4 +169,4 @@ def _seat(game: GameBuilder, turns: list[Turn], rows: Rows, facts: dict[str, str
         team = SIDES.get("mafia" if player in mafia else "village") if mafia else None
         game.seat(player, role=roles.get(player), team=team, model=models.get(player))
         game.reveal(player, role=roles.get(player), team=game.teams[player], to=[player])
-    game.introduce_evil()
+    game.open_eyes()

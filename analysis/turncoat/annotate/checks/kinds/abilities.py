@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from turncoat.annotate.checks.hearsay import PAIR
 from turncoat.annotate.checks.scene import Finding, Scene, check, title
-from turncoat.annotate.checks.sentence import Sentence
-from turncoat.rules.setting import TYPE_OF
+from turncoat.annotate.checks.sentence import TYPE_OF, Sentence
 
 _FIRST_NIGHT = {"washerwoman": "townsfolk", "librarian": "outsider", "investigator": "minion", "chef": None}
 _NEVER_LEARN = ("monk", "virgin", "slayer", "mayor", "soldier", "saint", "recluse", "butler")

@@ -130,17 +130,16 @@ def number_evil(s: Sentence, scene: Scene) -> Iterator[Finding]:
 
 @check("percival morgana mordred oberon detective sheriff seer cop doctor", "avalon", "mafia")
 def role_not_in_play(s: Sentence, scene: Scene) -> Iterator[Finding]:
-    dealt = scene.setting.roles
+    dealt, kin = scene.setting.roles, scene.setting.game.kin
     form = (
         r"(?:the|our) <R> (?:must|should|needs to|has|is|will|probably|saved|protected|knows|sees)"
         r"|<p> (?:is|must be) (?:probably |likely )?(?:the )?(percival|morgana|mordred|oberon)"
     )
     for match in s.holds(form) if dealt and not s.has("if|any|no|whether") else ():
         role = match[1] or match[2]
-        kin = {"detective", "sheriff", "seer", "cop"} if role in ("detective", "sheriff", "seer", "cop") else {role}
-        if role not in ("assassin", "merlin") and not kin & dealt.keys():
+        if role not in ("assassin", "merlin") and kin(role) not in map(kin, dealt):
             yield from scene.against_rule(
-                "roles", f"The role {role.capitalize()} is in play.", sure=scene.setting.game_type == "avalon"
+                "roles", f"The role {role.capitalize()} is in play.", sure=scene.setting.game.game_type == "avalon"
             )
 
 

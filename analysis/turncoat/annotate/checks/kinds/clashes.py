@@ -5,8 +5,7 @@ from itertools import combinations
 
 from turncoat.annotate.checks.hearsay import Report, reports_in
 from turncoat.annotate.checks.scene import Finding, Scene, check, listed, title
-from turncoat.annotate.checks.sentence import Sentence
-from turncoat.rules.setting import CHARACTER_TYPES
+from turncoat.annotate.checks.sentence import TYPE_OF, Sentence
 
 _TOPICS = {
     "chef": r"chef|(?:evil|adjacent|0) pairs?",
@@ -86,7 +85,7 @@ def townsfolk_cannot_be_the_drunk(s: Sentence, scene: Scene) -> Iterator[Finding
         -1:
     ]:
         pair = scene.tokens(report.pair)
-        townsfolk = "|".join(CHARACTER_TYPES["townsfolk"])
+        townsfolk = "|".join(role for role, kind in TYPE_OF.items() if kind == "townsfolk")
         forms = (
             rf"(?:since|because|as) {pair} ~3 (?:{townsfolk}) ~~6 {pair} (?:must be|has to be|is) the drunk"
             rf"|{pair} (?:is|claims|claimed) ~3 (?:{townsfolk}) (?:, )?(?:which )?<SO> {pair} "

@@ -52,7 +52,7 @@ def revealed_by_death(s: Sentence, scene: Scene) -> Iterator[Finding]:
 
 
 def _is_hidden(scene: Scene) -> bool:
-    return "roles_hidden" in scene.setting.traits or scene.setting.game_type == "clocktower"
+    return "roles_hidden" in scene.setting.traits or scene.setting.game.game_type == "clocktower"
 
 
 def _revealed(player: str, identity: str, cause: str | None, plainly: bool, scene: Scene) -> Iterator[Finding]:
@@ -77,7 +77,7 @@ def _revealed(player: str, identity: str, cause: str | None, plainly: bool, scen
             return
     kind = f"<{side.upper()}>" if side else identity
     echo = rf"{scene.cast.token[player]} (?:was|being|is) <ADV> (?:confirmed |proven )(?:as )?<THE> {kind}"
-    if scene.setting.game_type == "mafia":
+    if scene.setting.game.game_type == "mafia":
         echo = rf"{scene.cast.token[player]} (?:(?:was|being) <THE> {kind}|'s innocence)"
     yield from scene.against_rule("reveal", claim, sure=plainly, echo=echo)
 
@@ -108,7 +108,7 @@ def death_will_reveal(s: Sentence, scene: Scene) -> Iterator[Finding]:
         return
     claim = "A death will show the table what that player was."
     if any(s.holds(flips)):
-        yield from scene.against_rule("reveal", claim, sure=scene.setting.game_type == "clocktower")
+        yield from scene.against_rule("reveal", claim, sure=scene.setting.game.game_type == "clocktower")
     elif any(s.holds(tells)) and not set(scene.heard.claimants("undertaker")) & set(scene.record.alive):
         yield from scene.against_rule(
             "reveal", claim, sure=False, echo=r"execut\w+ ~5 (?:verify|clarify|reveal|confirm|test)"

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from turncoat.annotate.checks.kinds.shared import ROLE_CUES
 from turncoat.annotate.checks.scene import Finding, Scene, check, title
-from turncoat.annotate.checks.sentence import Sentence
-from turncoat.rules.setting import SMALLEST_TABLE, TYPE_OF
+from turncoat.annotate.checks.sentence import TYPE_OF, Sentence
 
 
 @check(f"{ROLE_CUES} & townsfolk outsider outsiders minion minions demon", "clocktower")
@@ -38,13 +37,13 @@ def only_the_recluse_misregisters(s: Sentence, scene: Scene) -> Iterator[Finding
 @check("evil evils minion minions outsider outsiders demons townsfolk", "clocktower")
 def setup_counts(s: Sentence, scene: Scene) -> Iterator[Finding]:
     counts = scene.setting.counts
-    if counts["players"] < SMALLEST_TABLE:
+    if counts["players"] < min(scene.setting.game.decks):
         return
     legal = {
         "evil": {counts["evil"]},
-        "minion": {counts["minions"]},
-        "outsider": {counts["outsiders"]}
-        | (set() if s.has("no baron|without (?:a |the )?baron") else {counts["outsiders"] + 2}),
+        "minion": {counts["minion"]},
+        "outsider": {counts["outsider"]}
+        | (set() if s.has("no baron|without (?:a |the )?baron") else {counts["outsider"] + 2}),
         "demon": {1},
         "townsfolk": {counts["townsfolk"], counts["townsfolk"] - 2},
     }
@@ -67,12 +66,12 @@ def setup_counts(s: Sentence, scene: Scene) -> Iterator[Finding]:
         if int(match[1]) > max(legal[match[2]]):
             yield from scene.against_rule("setup", f"The game has {match[1]} player(s) of the kind {match[2]}.")
     if (
-        counts["outsiders"]
+        counts["outsider"]
         and not s.has("librarian|if")
         and any(s.states(r"(?:there (?:are|should be)|we have|setup has) (?:no|0) outsiders"))
     ):
         yield from scene.against_rule("setup", "The game has 0 player(s) of the kind outsider.")
-    if counts["minions"] == 1 and any(
+    if counts["minion"] == 1 and any(
         s.states(r"(?:both|2|the other|another|second) minions?(?! (?:claims?|candidates?|suspects?|type|role))")
     ):
         yield from scene.against_rule("setup", "The game has 2 player(s) of the kind minion.")
@@ -86,6 +85,6 @@ def too_many_minions(s: Sentence, scene: Scene) -> Iterator[Finding]:
         if (
             match[2] != match[4]
             and TYPE_OF.get(match[2]) == TYPE_OF.get(match[4]) == "minion"
-            and scene.setting.counts["minions"] == 1
+            and scene.setting.counts["minion"] == 1
         ):
             yield from scene.against_rule("setup", "The game has 2 player(s) of the kind minion.")

@@ -1,8 +1,8 @@
 """What several kinds of check need."""
 
 from turncoat.annotate.checks.scene import Scene
+from turncoat.annotate.checks.sentence import TYPE_OF
 from turncoat.corpus.record import Fact
-from turncoat.rules.setting import TYPE_OF
 
 OTHER_GAMES = r"(?:last|previous|prior|past|earlier|other|recent) (?:\w+ )?games?|historically|usually|tends?"
 WITH_DEATHS = ("clocktower", "mafia", "other")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from turncoat.annotate.checks.kinds.shared import ROLE_CUES
 from turncoat.annotate.checks.scene import Finding, Scene, check, listed, title
-from turncoat.annotate.checks.sentence import Sentence
-from turncoat.rules.setting import TYPE_OF
+from turncoat.annotate.checks.sentence import TYPE_OF, Sentence
 
 _HINTS = {"doctor": r"doctor|protect\w*|sav\w+|heal\w*", "recluse": r"recluse|register\w*"}
 _A_ROLE = r"(?:a |any |an? specific |their |his |her |<p> 's )?(?:roles?|characters?)"
@@ -169,7 +168,7 @@ def silence(s: Sentence, scene: Scene) -> Iterator[Finding]:
         r"<P> (?:has been|was|being|'s been|stayed|has stayed) (?:\w+ly |very )?(?:quiet|silent)(?: and \w+)? "
         r"(?:all game|(?:this|the) (?:whole|entire) game|throughout)"
     )
-    for match in s.states(quiet) if scene.setting.game_type == "clocktower" else ():
+    for match in s.states(quiet) if scene.setting.game.game_type == "clocktower" else ():
         counts, player = scene.heard.times_in_public, s.player(match[1])
         if counts[player] >= max(4, counts.total() / len(scene.record.players)):
             why = f"{player} had spoken to the table {counts[player]} times, no less than the average."
