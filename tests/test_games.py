@@ -219,6 +219,7 @@ def test_an_unknown_game_type_says_what_is_lost():
         ('[[knows]]\nwho = ["evil"]', "knows 1, whom: This key is missing"),
         ('[[knows]]\nwho = ["evil"]\nwhom = ["elf"]', "knows 1: Unknown team or role 'elf'"),
         ("decks.five.evil = 2", "decks.five: .*integer"),
+        ('game_type = "clocktower"\ndecks.7.evil = 3', "decks.7: .*add `kinds`"),
         ("decks.2.evil = 2", "decks.2: .*Lower `evil`"),
         ('[[rule]]\ntext = "{player} play."', "rule 1: .*Did you mean 'players'"),
         ('[[rule]]\ntext = "x"\nwhen = ["open_vote"]', "rule 1, when: .*Did you mean 'open_votes'"),

@@ -155,6 +155,8 @@ class Game(Table):
             _require(f"phases.{name}", "team or role", sorted(hearers), groups)
         for size, deck in self.decks.items():
             _require(f"decks.{size}.kinds", "kind", deck.kinds, kinds)
+            if kinds and not deck.kinds:
+                raise ValueError(f"decks.{size}: the roles have kinds, so add `kinds` with the number of each.")
             if deck.evil >= size:
                 raise ValueError(f"decks.{size}: {deck.evil} evil players leave no good one. Lower `evil`.")
         always = set()

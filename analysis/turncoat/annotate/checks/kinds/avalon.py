@@ -159,7 +159,7 @@ def party_size(s: Sentence, scene: Scene) -> Iterator[Finding]:
     for match in s.states(
         r"(?:quest|m) ([1-5]) (?:is|needs|takes|requires) (?:a |only )?<N> (?:person|players?|people|man)"
     ):
-        if scene.setting.party_sizes[int(match[1]) - 1] != int(match[2]):
+        if dict(enumerate(scene.setting.party_sizes, 1)).get(int(match[1])) not in (None, int(match[2])):
             yield from scene.against_rule("parties", f"Quest {match[1]} takes {match[2]} players.")
 
 
