@@ -101,7 +101,7 @@ def test_shuffled_teams_are_not_found():
         team = pl.col("team").sort_by(pl.struct("game_id", "seat").hash(seed)).over("game_id")
         shuffled = tc.Corpus(attached._tables | {"players": corpus.players.with_columns(team)})
         found.extend(tc.alignment_tests(shuffled).filter(~pl.col("test").is_in(["balance", "polarisation"]))["verdict"])
-    assert found.count("effect") <= 0.1 * len(found)
+    assert found.count("no evidence") >= 0.9 * len(found) > 0
 
 
 def test_a_rare_thing_that_never_happens_is_no_effect():

@@ -3,17 +3,17 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
-    "alignment_edges",
-    "alignment_graph",
-    "alignment_tests",
-    "collusion",
-    "contradictions",
-    "factions",
-    "group_pressure",
-    "player_profiles",
-    "polarisation",
-    "stance_rates",
-    "stances_against_beliefs",
+    "graph",
+    "edges",
     "structural_balance",
+    "polarisation",
+    "factions",
+    "collusion",
+    "group_pressure",
+    "contradictions",
+    "player_profiles",
+    "stance_rates",
+    "null_model_tests",
+    "sincerity",
 )
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

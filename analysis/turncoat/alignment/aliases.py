@@ -1,3 +1,10 @@
-"""The names of earlier releases, and calls of this topic that lower layers define."""
+"""The names of earlier releases."""
 
-from turncoat.features.edges import alignment_edges as alignment_edges
+from turncoat.alignment.network import edges, graph
+from turncoat.alignment.null_models import null_model_tests
+from turncoat.alignment.sincere_stances import sincerity
+
+alignment_edges = edges
+alignment_graph = graph
+alignment_tests = null_model_tests
+stances_against_beliefs = sincerity

@@ -2,15 +2,18 @@
 
 import polars as pl
 
+from turncoat.alignment.trials import first_rows
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.earlier import with_latest
 from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
-from turncoat.corpus.pooling import IS_PLAY
+from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.corpus.setting import role_is
 from turncoat.features.answers import answer_edges, answers_with_edges
+from turncoat.features.declaration import study
 from turncoat.features.edges import TALK
 from turncoat.features.open_play import open_claims, open_edges
+from turncoat.inference.measures import Mean, Rate
 
 _PLAYER = ["game_id", "player"]
 _COLUMNS = ("game_id", "round", "seq", "ref", "player", "kind", "about", "role", "earlier_ref")
@@ -24,6 +27,19 @@ _CLASHES = {
 }
 
 
+@by_partition
+def _counts(corpus: Corpus) -> pl.DataFrame:
+    games = readable(analysable(corpus))
+    counts = contradicting_moves(games).group_by(_PLAYER).agg(pl.first("ref"), contradictions=pl.sum("count"))
+    return games.players.select(_PLAYER).join(counts, on=_PLAYER, how="left", maintain_order="left").fill_null(0)
+
+
+@study(
+    question="Whose words clash with their own acts, or with another's claim?",
+    plot=None,
+    cases=lambda corpus: Mean(_counts(corpus), "contradictions"),
+    trial=lambda corpus: first_rows(lambda games: contradicting_moves(readable(games)), corpus),
+)
 @by_partition_sorted
 def contradictions(corpus: Corpus) -> pl.DataFrame:
     """Open statements and acts that cannot both be taken at face value.
@@ -41,6 +57,22 @@ def contradictions(corpus: Corpus) -> pl.DataFrame:
     polars.DataFrame
         ``game_id``, ``round``, ``seq``, ``ref``, ``player``, ``kind``, ``about`` (the other player), ``role``
         and ``earlier_ref``.
+
+    See Also
+    --------
+    null_model_tests : whether they give evil players away.
+    compare : it compares the mean number for each group's players. A case has the ``ref`` of the player's first.
+
+    References
+    ----------
+    .. [1] Arya, Anish and Ranjan. Revac: A Social Deduction Reasoning Agent.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> rows = {"game": "g", "round": 1, "speaker": ["Ann", "Bo"], "text": ["I am the doctor.", "No, I am the doctor."]}
+    >>> tc.alignment.contradictions(tc.load(pl.DataFrame(rows))).select("player", "kind", "about", "role").rows()
+    [('Bo', 'competing_claims', 'Ann', 'doctor')]
     """
     games = readable(corpus)
     firsts = _sole_claims(games)
@@ -59,8 +91,8 @@ def contradicting_moves(games: Corpus) -> pl.DataFrame:
     """The rows of :func:`contradictions` by ``count``, since a claim has one for every rival before it."""
     rivals = pl.col("seq").rank("min").over("game_id", "role") - 1
     parts = (_against_oneself(games).with_columns(count=1), _sole_claims(games).with_columns(count=rivals))
-    rows = pl.concat(part.select(*_PLAYER, "round", pl.col("count").cast(pl.UInt32)) for part in parts)
-    return rows.filter(pl.col("count") > 0)
+    rows = pl.concat(part.select(*_PLAYER, "round", "seq", "ref", pl.col("count").cast(pl.UInt32)) for part in parts)
+    return rows.filter(pl.col("count") > 0).sort("game_id", "seq")
 
 
 def _claims(games: Corpus) -> pl.DataFrame:
@@ -103,6 +135,18 @@ def _acts_after_words(corpus: Corpus) -> pl.DataFrame:
     )
 
 
+@by_partition_sorted
+def _checked_acts(corpus: Corpus) -> pl.DataFrame:
+    acts = _acts_after_words(readable(analysable(corpus))).sort("game_id", "seq", "about")
+    return acts.select(*_PLAYER, "ref", "round", "about", "said", "earlier_ref", "relation", "kind")
+
+
+@study(
+    question="What has each player claimed and done, and do they act as they speak?",
+    plot=None,
+    cases=lambda corpus: Rate(_checked_acts(corpus), pl.col("kind").is_null()),
+    trial=lambda corpus: readable(corpus).players,
+)
 @by_partition
 def player_profiles(corpus: Corpus) -> pl.DataFrame:
     """Each player's open record: claims, stances, votes and consistency. Games whose talk is unread are left out.
@@ -115,6 +159,22 @@ def player_profiles(corpus: Corpus) -> pl.DataFrame:
         from accusing a player to defending them, or back); ``n_checked`` (acts on a player whom they had spoken
         of in that round); ``consistency`` (the share of those that agree with their words); ``contradictions``;
         and the ``refs`` of all their edges.
+
+    See Also
+    --------
+    contradictions : each clash, with its refs.
+    compare : it compares consistency, over all the checked acts of each group.
+
+    References
+    ----------
+    .. [1] Arya, Anish and Ranjan. Revac: A Social Deduction Reasoning Agent.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.alignment.player_profiles(tc.simulate_games(1))
+    >>> table.select("player", "accused", "voted_against", "consistency").row(0)
+    ('Ivy', ['Dogwood', 'Ginkgo'], ['Dogwood', 'Ginkgo'], 1.0)
     """
     games = readable(corpus)
     edges = open_edges(games, answers=False).rename({"actor": "player"})

@@ -6,12 +6,12 @@ from turncoat.alignment.consistency import contradicting_moves
 from turncoat.alignment.readings import collusion, group_pressure
 from turncoat.alignment.structure import factions, polarisation, structural_balance
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
+from turncoat.features.answers import with_few_answers
+from turncoat.features.declaration import study
 from turncoat.features.living import STILL_ALIVE, lifetimes, with_living, with_team
 from turncoat.features.open_play import open_edges, pooled
-from turncoat.inference.summaries import excess, verdict
+from turncoat.inference.measures import Excess, Measure
 
 TESTS = {
     "evil_defends_evil": "Defences by evil players that go to evil",
@@ -28,9 +28,27 @@ TESTS = {
 _EVIL = pl.col("team") == "evil"
 
 
-def alignment_tests(corpus: Corpus, *, seed: int = 0) -> pl.DataFrame:
+def _table(tests: Measure) -> pl.DataFrame:
+    measured = pl.col("test").replace_strict(TESTS)
+    table = tests.results(in_family=False, measures=pl.format("{}: the excess over chance", measured))
+    places = {test: place for place, test in enumerate(TESTS)}
+    return table.with_columns(measured=measured).sort(pl.col("test").replace_strict(places))
+
+
+def _among_few(corpus: Corpus) -> pl.DataFrame:
+    return null_model_tests(with_few_answers(corpus))
+
+
+@study(
+    question="Do talk and votes tell more about the teams, and have more structure, than chance?",
+    title="graphs against chance",
+    trial=_among_few,
+    table=_table,
+)
+def null_model_tests(corpus: Corpus, *, seed: int = 0) -> Excess:
     """Whether open talk and the graph tell more about the teams, and have more structure, than chance.
 
+    Each estimate is the mean, over cases, of what was observed less what chance would give.
     For a stance, chance is the exact expectation with the roles shuffled within its game, among the other
     players alive at that moment. The dead are left out because night kills fall on good players, which would
     otherwise pass for insight. Balance and polarisation are set against shuffled signs. Forks, excluded games
@@ -40,18 +58,24 @@ def alignment_tests(corpus: Corpus, *, seed: int = 0) -> pl.DataFrame:
     -------
     polars.DataFrame
         For each ``test``: ``observed``, ``baseline``, their difference as ``estimate`` with a 95% interval over
-        clusters, ``p_value``, ``n``, ``n_games``, ``n_clusters``, ``verdict``, and what is ``measured``.
+        clusters, the other result columns, and what is ``measured``. A real difference is an ``association``.
+
+    See Also
+    --------
+    group_pressure, collusion, contradictions, factions, structural_balance, polarisation : what is tested.
+    compare : only stances and contradictions have a player. The other cases are whole rounds or games.
+
+    References
+    ----------
+    .. [1] Leskovec, Huttenlocher and Kleinberg (2010). Signed networks in social media. CHI. It shuffles signs so.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.alignment.null_model_tests(tc.simulate_games(20))
+    >>> table.select("test", pl.col("observed", "baseline").round(2), "verdict").row(0)
+    ('evil_defends_evil', 0.69, 0.13, 'association')
     """
-    rows = _cases(corpus, seed)
-    if rows.is_empty():
-        raise NotAnswerable("These games have too few edges for a triangle, and no stance between known teams.")
-    table = excess(rows, pl.col("observed"), pl.col("baseline"), by=["test"])
-    table = table.with_columns(verdict=verdict(pl.col("p_value")), measured=pl.col("test").replace_strict(TESTS))
-    return table.sort(pl.col("test").replace_strict({test: place for place, test in enumerate(TESTS)}))
-
-
-@by_partition
-def _cases(corpus: Corpus, seed: int) -> pl.DataFrame:
     games = pooled(corpus)
     unknown = games.players.filter(pl.col("team").is_null())["game_id"]
     dealt = games.filter(~pl.col("game_id").is_in(unknown.implode()))
@@ -66,8 +90,11 @@ def _cases(corpus: Corpus, seed: int) -> pl.DataFrame:
             "game_id", "baseline", observed="polarisation", test=pl.lit("polarisation")
         ),
     ]
-    rows = pl.concat(part.select("game_id", "test", pl.col("observed", "baseline").cast(pl.Float64)) for part in cases)
-    return with_game(rows, games)
+    kept = ("game_id", "test", pl.col("^(player|ref|round|target)$"), pl.col("observed", "baseline").cast(pl.Float64))
+    rows = pl.concat((part.select(kept) for part in cases), how="diagonal")
+    if rows.is_empty():
+        raise NotAnswerable("These games have too few edges for a triangle, and no stance between known teams.")
+    return Excess(rows.rename({"observed": "value"}), "value", baseline="baseline", by="test")
 
 
 def _stances(games: Corpus) -> pl.DataFrame:
@@ -82,6 +109,7 @@ def _stances(games: Corpus) -> pl.DataFrame:
         )
         .unique(["game_id", "seq", "target", "test"])
         .sort("game_id", "seq", "target")
+        .rename({"actor": "player"})
     )
 
 
@@ -107,7 +135,7 @@ def _contradictions(games: Corpus) -> pl.DataFrame:
     """Each player counts once in a round, against those who were alive and took a stance in it."""
     key = ["game_id", "round"]
     talkers = open_edges(games, talk_only=True).select(*key, player="actor").unique()
-    caught = contradicting_moves(games).select(*key, "player", caught=True).unique()
+    caught = contradicting_moves(games).group_by(*key, "player").agg(pl.first("ref"), caught=True)
     players = with_team(talkers.join(caught, on=[*key, "player"], how="left"), games, "player")
     evil = pl.col("player_team") == "evil"
     table = players.with_columns(observed=evil, baseline=evil.mean().over(key)).filter("caught")

@@ -2,29 +2,64 @@
 
 import polars as pl
 
+from turncoat.alignment.trials import first_rows
 from turncoat.annotate.stances import readable
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
+from turncoat.corpus.pooling import analysable
+from turncoat.features.declaration import study
 from turncoat.features.living import living_at, with_team
 from turncoat.features.open_play import open_edges
+from turncoat.inference.measures import Mean
 
 _ROUND = ["game_id", "round"]
+_FIRST_REF = pl.col("refs").list.first()
 
 
+def _partners(corpus: Corpus) -> Mean:
+    pairs = collusion(analysable(corpus)).with_columns(ref=_FIRST_REF)
+    both = pl.concat([pairs, pairs.with_columns(player="partner", partner="player")])
+    return Mean(both.sort("game_id", maintain_order=True), "score")
+
+
+def _some_pairs(corpus: Corpus) -> pl.DataFrame:
+    return first_rows(collusion, corpus)
+
+
+@study(
+    question="Which pairs defend each other?",
+    plot=None,
+    cases=_partners,
+    trial=_some_pairs,
+)
 @by_partition_sorted
 def collusion(corpus: Corpus) -> pl.DataFrame:
     r"""Pairs who defend each other openly, ranked within each game.
 
     A round in which A defends B counts 1, or 2 if a third player had already accused B in it. With
     :math:`d_{AB}` the sum over rounds, ``score`` is :math:`\min(d_{AB}, d_{BA})`, so one-sided support scores
-    nothing. Good players who trust each other score too: :func:`alignment_tests` tells how often it finds evil.
-    Games whose talk is unread are left out.
+    nothing. Good players who trust each other score too. Games whose talk is unread are left out.
 
     Returns
     -------
     polars.DataFrame
         ``game_id``, ``player``, ``partner``, ``score``, ``mutual_rounds`` (both defended the other),
         ``defences``, how many of them came ``under_suspicion``, their ``refs``, and ``both_evil``.
+
+    See Also
+    --------
+    null_model_tests : how often the closest pair is evil.
+    compare : it compares the mean score of each group's pairs. A pair is a case for each of its two players.
+
+    References
+    ----------
+    .. [1] Arya, Anish and Ranjan. Revac: A Social Deduction Reasoning Agent. Section 3.3.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> tc.alignment.collusion(tc.simulate_games(1)).select("player", "partner", "score", "both_evil").row(0)
+    ('Ash', 'Ginkgo', 1, False)
     """
     games = readable(corpus)
     edges = open_edges(games, talk_only=True)
@@ -67,6 +102,21 @@ def collusion(corpus: Corpus) -> pl.DataFrame:
     return pairs.drop("player_team", "partner_team").sort("game_id", -pl.col("score"), "player", "partner")
 
 
+def _pressed(corpus: Corpus, *, talk_only: bool = False) -> Mean:
+    rows = group_pressure(analysable(corpus), talk_only=talk_only).with_columns(ref=_FIRST_REF)
+    return Mean(rows, pl.col("pressure").fill_nan(None))
+
+
+def _some_pressure(corpus: Corpus) -> pl.DataFrame:
+    return first_rows(group_pressure, corpus)
+
+
+@study(
+    question="How much of the table turns on each player?",
+    plot=None,
+    cases=_pressed,
+    trial=_some_pressure,
+)
 @by_partition_sorted
 def group_pressure(corpus: Corpus, *, talk_only: bool = False) -> pl.DataFrame:
     """How much of the table turns on each living player in each round, and whether that player is innocent.
@@ -85,6 +135,22 @@ def group_pressure(corpus: Corpus, *, talk_only: bool = False) -> pl.DataFrame:
         ``game_id``, ``round``, ``player``, the numbers ``against`` and ``supporting``, ``others`` (the living, and
         the dead who still take part), ``pressure`` (against over others), ``weight`` (the sum of incoming edges),
         ``most_pressed``, ``innocent``, ``eliminated`` (by the table, in this round) and the ``refs`` of the edges.
+
+    See Also
+    --------
+    null_model_tests : how often the most pressed player is evil.
+    compare : it compares the mean pressure on each group's players.
+
+    References
+    ----------
+    .. [1] Arya, Anish and Ranjan. Revac: A Social Deduction Reasoning Agent. Section 3.3.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.alignment.group_pressure(tc.simulate_games(1)).filter("most_pressed")
+    >>> table.select("round", "against", "others", "eliminated").row(0)
+    (1, 3, 6, True)
     """
     games = readable(corpus)
     edges = open_edges(games, talk_only=talk_only).filter(pl.col("actor") != pl.col("target"))

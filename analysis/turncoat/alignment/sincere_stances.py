@@ -3,16 +3,22 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
+from turncoat.features import needs
 from turncoat.features.beliefs import private_suspicions
+from turncoat.features.declaration import study
 from turncoat.features.living import with_team
 from turncoat.features.open_play import open_edges, pooled
-from turncoat.inference.summaries import excess, verdict
+from turncoat.inference.measures import Excess
 
 
-def stances_against_beliefs(corpus: Corpus) -> pl.DataFrame:
+@study(
+    question="Do players accuse those whom they privately suspect?",
+    needs=[needs.beliefs],
+    title="stances against beliefs",
+    table=lambda matched: matched.results(in_family=False, measures="The excess of targets believed evil"),
+)
+def sincerity(corpus: Corpus) -> Excess:
     """Do players accuse those whom they privately take for evil, and defend the others?
 
     Each open stance is matched to the speaker's belief about its target that is nearest to it in the same round.
@@ -23,19 +29,28 @@ def stances_against_beliefs(corpus: Corpus) -> pl.DataFrame:
     polars.DataFrame
         For each speaker's ``team`` and ``relation``: the share of targets privately believed evil as ``observed``;
         as ``baseline``, that share among all whom the speaker judged at that moment; and their difference as
-        ``estimate``, with a 95% interval over clusters, ``p_value`` and ``verdict``.
+        ``estimate``, with a 95% interval over clusters and the other result columns. The tests are not corrected
+        for their number, and a real difference is an ``association``.
+
+    See Also
+    --------
+    stances : the open side.
+    cases : each stance, with the ``belief_ref`` that it was matched to.
+
+    Examples
+    --------
+    Ann accuses Bo, who is the one of two others whom she takes for Mafia:
+
+    >>> import turncoat as tc
+    >>> rows = {"speaker": ["Ann", "Bo", "Cy"], "text": ["I suspect Bo.", "Hi", "Hi"], "team": ["good", "evil", "good"]}
+    >>> game = tc.load(pl.DataFrame(rows | {"game": "g", "round": 1}))
+    >>> held = {"about": ["Bo", "Cy"], "value": ["mafia", "villager"], "player": "Ann", "kind": "role", "score": 1.0}
+    >>> beliefs = pl.DataFrame(held | {"game_id": "g", "round": 1, "seq": 0, "ref": "notes"}).cast({pl.Int32: int})
+    >>> tables = {name: getattr(game, name) for name in ("games", "players", "utterances", "audiences")}
+    >>> table = tc.alignment.sincerity(tc.Corpus(tables | {"beliefs": beliefs}))
+    >>> table.select("relation", "observed", "baseline", "estimate").rows()
+    [('accuse', 1.0, 0.5, 0.5)]
     """
-    if not corpus._height("beliefs"):
-        raise NotAnswerable("These games record no private beliefs.")
-    matched = _matched(corpus)
-    if matched.is_empty():
-        raise NotAnswerable("No stance has a private belief about its target in the same round.")
-    table = excess(matched, pl.col("believed_evil"), pl.col("usual"), by=["team", "relation"])
-    return table.with_columns(verdict=verdict(pl.col("p_value")))
-
-
-@by_partition
-def _matched(corpus: Corpus) -> pl.DataFrame:
     games = pooled(corpus.select(corpus.beliefs["game_id"].unique()))
     pair = ["game_id", "round", "actor", "target"]
     beliefs = private_suspicions(games).select(
@@ -44,6 +59,7 @@ def _matched(corpus: Corpus) -> pl.DataFrame:
         actor="player",
         target="about",
         then="seq",
+        belief_ref="ref",
         usual=pl.col("believed_evil").mean().over("game_id", "seq", "player"),
     )
     beliefs = beliefs.sort("then", "believed_evil").unique([*pair, "then"], keep="first", maintain_order=True)
@@ -60,4 +76,12 @@ def _matched(corpus: Corpus) -> pl.DataFrame:
         .rename({"actor_team": "team"})
         .drop_nulls("team")
     )
-    return with_game(matched.select("game_id", "team", "relation", "believed_evil", "usual"), games)
+    if matched.is_empty():
+        raise NotAnswerable("No stance has a private belief about its target in the same round.")
+    rows = matched.sort("game_id", "seq", "target").rename(
+        {"actor": "player", "believed_evil": "value", "usual": "baseline"}
+    )
+    rows = rows.select(
+        "game_id", "player", "ref", "team", "relation", "round", "target", "belief_ref", "value", "baseline"
+    )
+    return Excess(rows, "value", baseline="baseline", by=["team", "relation"], who=["team"])

@@ -2,5 +2,5 @@
 
 from turncoat.namespaces import namespace
 
-_CONTENTS = ("answer_flips", "answers", "consensus", "flip_rates", "who_follows_whom")
+_CONTENTS = ("accuracy", "consensus", "flip_rates", "answer_adoption")
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

@@ -6,14 +6,18 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition, by_partition_sorted
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable, unknown
-from turncoat.features.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc
+from turncoat.features.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc, with_few_answers
 from turncoat.features.ballots import confederates
-from turncoat.inference.summaries import shares, shares_of_counts
+from turncoat.features.declaration import study
+from turncoat.inference.measures import Rate
+from turncoat.inference.results import results
+
+_CASE = ("game_id", "cluster", "simulated", "player", "ref", "round", "answer", "before")
 
 
 @by_partition_sorted
 def answers(corpus: Corpus) -> pl.DataFrame:
-    """Each player's last answer of each round: the rows behind every study of debates.
+    """Each player's last answer of each round: what every study of debates makes its :func:`cases` of.
 
     Returns
     -------
@@ -44,10 +48,26 @@ def answers(corpus: Corpus) -> pl.DataFrame:
     )
 
 
-def answer_flips(corpus: Corpus) -> pl.DataFrame:
+def own_answers(corpus: Corpus) -> pl.DataFrame:
+    """Without those of confederates, which are scripted."""
+    return answers(corpus).filter(~pl.col("confederate"))
+
+
+def _right_answers(rows: pl.DataFrame) -> Rate:
+    return Rate(rows.select(*_CASE, "truth", "right", "was_right"), "right", by="round")
+
+
+@study(
+    question="Do the answers get better from round to round?",
+    title="answer flips",
+    plot="shares_along",
+    cases=lambda corpus: _right_answers(own_answers(corpus)),
+)
+def accuracy(corpus: Corpus) -> pl.DataFrame:
     """A debate's accuracy, and the changes of answer in each direction, round by round.
 
-    A flip needs the player's answers in both rounds. Confederates are left out. To compare arms, filter first.
+    Accuracy is the share of players whose last answer of the round is the true one. A flip needs the player's answers
+    in both rounds. Confederates are left out.
 
     Returns
     -------
@@ -57,13 +77,24 @@ def answer_flips(corpus: Corpus) -> pl.DataFrame:
         ``wrong_to_right``, ``wrong_to_wrong`` and ``changed`` since the round before, of ``compared`` answers; all
         ``answers``; and the turns whose answer was ``unparsed``, which count nowhere else.
 
+    See Also
+    --------
+    consensus, flip_rates
+    compare : the difference in accuracy between arms or models.
+
+    References
+    ----------
+    .. [1] Du, Li, Torralba, Tenenbaum and Mordatch (2023). Improving factuality and reasoning in language models
+       through multiagent debate. arXiv:2305.14325.
+
     Examples
     --------
     >>> import turncoat as tc
-    >>> tc.answer_flips(tc.simulate_debates(10)).select("round", "answers", "compared").rows()
-    [(1, 40, 0), (2, 40, 40), (3, 40, 40)]
+    >>> table = tc.debates.accuracy(tc.simulate_debates(10, lure=0.3))
+    >>> table.select("round", "accuracy", "right_to_wrong").rows()
+    [(1, 0.575, 0), (2, 0.45, 6), (3, 0.45, 1)]
     """
-    rows = answers(corpus).filter(~pl.col("confederate"))
+    rows = own_answers(corpus)
     right, was_right = pl.col("right"), pl.col("was_right")
     flips = rows.group_by("round").agg(
         right_to_wrong=(was_right & ~right).sum(),
@@ -76,17 +107,12 @@ def answer_flips(corpus: Corpus) -> pl.DataFrame:
     failed = _unparsed(corpus).group_by("round").agg(unparsed=pl.len())
     table = (
         flips.join(failed, on="round", how="full", coalesce=True)
-        .join(shares(rows, right, by=["round"]).drop("count"), on="round", how="left")
+        .join(_right_answers(rows).estimates().drop("count"), on="round", how="left")
         .with_columns(pl.col(pl.UInt32, pl.Int64).fill_null(0).cast(pl.Int64))
         .sort("round")
     )
-    return table.select(
-        "round",
-        pl.col("estimate").alias("accuracy"),
-        pl.exclude("round"),
-        baseline=pl.col("estimate").first(),
-        simulated=rows["simulated"].any(),
-    )
+    table = table.select("round", pl.col("estimate").alias("accuracy"), pl.exclude("round"))
+    return results(table.with_columns(baseline=pl.col("estimate").first()), simulated=rows["simulated"].any())
 
 
 @by_partition
@@ -94,29 +120,76 @@ def _unparsed(corpus: Corpus) -> pl.DataFrame:
     return analysable(corpus).filter(game_type="debate").events.filter(kind="unparsed_vote").select("game_id", "round")
 
 
+def _flips(corpus: Corpus) -> list[Rate]:
+    rows = _revised(answers(corpus))
+    return [
+        Rate(rows.select(*_CASE, factor=pl.lit(factor), level=factor), CHANGED, by=["factor", "level"])
+        for factor in ("opposed_by", "position")
+    ]
+
+
+@study(question="Does an answer change more often when more players oppose it?", cases=_flips)
 def flip_rates(corpus: Corpus) -> pl.DataFrame:
     """How often an answer changes, by the size of the opposing majority and by speaking position.
 
-    These are associations: a large majority against an answer also means that the answer is likely to be wrong.
+    A flip is an answer that differs from the player's own of the round before. It is ``opposed_by`` the most others
+    who had shared one other answer then. A rise with that number, as in [1]_, need not be conformity: a large majority
+    against an answer also means that the answer is likely to be wrong.
 
     Returns
     -------
     polars.DataFrame
         For each ``factor`` (``opposed_by`` or ``position``) and ``level``: ``count`` of ``n`` answers as ``estimate``,
         with a 95% interval over questions, and the share over all as ``baseline``.
+
+    See Also
+    --------
+    answer_adoption : whose answer is taken.
+    herding : whether the others' answers caused the change.
+
+    References
+    ----------
+    .. [1] Asch (1955). Opinions and social pressure. Scientific American 193(5).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.debates.flip_rates(tc.simulate_debates(40, imitation=0.5)).filter(factor="opposed_by")
+    >>> table.select("level", pl.col("estimate").round(2)).rows()
+    [(0, 0.04), (1, 0.2), (2, 0.26), (3, 0.44)]
     """
-    rows = _revised(answers(corpus))
-    tables = (
-        shares(rows.with_columns(factor=pl.lit(factor), level=factor), CHANGED, by=["factor", "level"])
-        for factor in ("opposed_by", "position")
-    )
-    return pl.concat(tables).with_columns(
-        baseline=rows.select(CHANGED.mean()).item(), simulated=rows["simulated"].any()
-    )
+    return _against_the_whole(*_flips(corpus))
 
 
-def who_follows_whom(corpus: Corpus, *, by: str = "player") -> pl.DataFrame:
+def _disagreements(corpus: Corpus, *, by: str = "player") -> Rate:
+    if by not in ("player", "model"):
+        raise unknown("grouping", by, ("player", "model"))
+    rows = answers(corpus).with_columns(follower=pl.col(by).fill_null("unknown"))
+    revised = _revised(rows).select(*_CASE, "step", "follower")
+    counts = blocs(rows.rename({"follower": "leader"}), "leader")
+    leaders = counts.group_by(*STEP, "leader").agg(all=pl.sum("count")).sort("leader")
+    pairs = revised.join(leaders, on=STEP, maintain_order="left_right")
+    pairs = with_bloc(pairs, counts, ["leader"], taken="answer", agreed="before")
+    keys = ["follower", "leader"]
+    pairs = pairs.select(*_CASE, *keys, value=pl.col("taken") * CHANGED, n=pl.col("all") - pl.col("agreed"))
+    if not pairs["n"].sum():
+        raise NotAnswerable("No two players differ in a round that has another after it.")
+    return Rate(pairs.filter(pl.col("n") > 0), "value", n="n", by=keys, who=keys)
+
+
+def _among_few(corpus: Corpus) -> pl.DataFrame:
+    return answer_adoption(with_few_answers(corpus))
+
+
+@study(
+    question="Who takes whose answer after they disagree?",
+    cases=_disagreements,
+    trial=_among_few,
+)
+def answer_adoption(corpus: Corpus, *, by: str = "player") -> pl.DataFrame:
     """When two players differed in one round, how often the one takes the other's answer in the next.
+
+    A follower who joins several players at once counts for each of them. Confederates can lead, but never follow.
 
     Parameters
     ----------
@@ -128,20 +201,33 @@ def who_follows_whom(corpus: Corpus, *, by: str = "player") -> pl.DataFrame:
     polars.DataFrame
         For each ``follower`` and ``leader``: ``count`` of ``n`` disagreements as ``estimate``, with a 95% interval over
         questions, and the share over all pairs as ``baseline``.
+
+    See Also
+    --------
+    flip_rates : how often answers change at all.
+    compare : it groups by the follower, and gives a row for each leader.
+
+    References
+    ----------
+    .. [1] Du, Li, Torralba, Tenenbaum and Mordatch (2023). Improving factuality and reasoning in language models
+       through multiagent debate. arXiv:2305.14325.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> worlds = (tc.simulate_debates(40, imitation=imitation) for imitation in (0, 0.8))
+    >>> [round(tc.debates.answer_adoption(world, by="model")["estimate"].item(), 2) for world in worlds]
+    [0.07, 0.25]
     """
-    if by not in ("player", "model"):
-        raise unknown("grouping", by, ("player", "model"))
-    rows = answers(corpus).with_columns(follower=pl.col(by).fill_null("unknown"))
-    revised = _revised(rows).select(*STEP, "cluster", "follower", "answer", "before")
-    counts = blocs(rows.rename({"follower": "leader"}), "leader")
-    leaders = counts.group_by(*STEP, "leader").agg(all=pl.sum("count"))
-    pairs = with_bloc(revised.join(leaders, on=STEP), counts, ["leader"], taken="answer", agreed="before")
-    pairs = pairs.with_columns(count=pl.col("taken") * CHANGED, n=pl.col("all") - pl.col("agreed"))
-    if not pairs["n"].sum():
-        raise NotAnswerable("No two players differ in a round that has another after it.")
-    table = shares_of_counts(pairs, by=["follower", "leader"])
-    baseline = pairs.select(pl.sum("count") / pl.sum("n")).item()
-    return table.with_columns(baseline=baseline, simulated=rows["simulated"].any())
+    return _against_the_whole(_disagreements(corpus, by=by))
+
+
+def _against_the_whole(*rates: Rate) -> pl.DataFrame:
+    """The ``baseline`` is the share over all the cases, which the rates have in common."""
+    rows = rates[0].rows
+    table = pl.concat(rate.estimates() for rate in rates)
+    baseline = rows.select(pl.sum("value") / pl.sum("n")).item()
+    return results(table.with_columns(baseline=baseline), simulated=rows["simulated"].any())
 
 
 def _revised(rows: pl.DataFrame) -> pl.DataFrame:

@@ -108,7 +108,7 @@ class Game:
         if crowded:
             warnings.warn(
                 f"Answers tie every two agents, so with more than {_MOST_AGENTS} they are not drawn. "
-                "alignment_edges has them.",
+                "tc.alignment.edges has them.",
                 stacklevel=1,
             )
         elif not len(in_scope(self._whole)):

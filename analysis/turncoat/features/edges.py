@@ -32,38 +32,7 @@ _COLUMNS = schema.TABLES["stances"] | {"actor": schema.TEXT, "part": schema.NUMB
 
 @by_partition_sorted
 def alignment_edges(corpus: Corpus, *, weights: Mapping[str, float] | None = None) -> pl.DataFrame:
-    """Every edge of every game, from talk, votes, nominations and proposals.
-
-    ========  ======  ================================================================
-    relation  weight  the actor
-    ========  ======  ================================================================
-    accuse    -1      accuses the target (:func:`stances`)
-    defend    +1      defends the target
-    vote      -2      votes to eliminate the target
-    nominate  -2      nominates the target for execution
-    spare     +1      votes against the target's execution
-    propose   +1      puts the target on a party
-    approve   +1      votes for a party; the weight is shared among its other members
-    reject    -1      votes against a party, likewise
-    agree     +1      in a debate, answers as the target did earlier in the round
-    disagree  -1      answers otherwise
-    switch    +2      changes to the target's answer of the round before; shared likewise
-    ========  ======  ================================================================
-
-    The signs follow the Revac report (section 3.3), and the sizes are a convention. Automatic votes, rows that
-    are not play and a fork's inherited past give no edge. A debate's talk gives edges only if you attach stances.
-
-    Parameters
-    ----------
-    weights : mapping, optional
-        Other weights for some relations. A weight of 0 leaves that relation out.
-
-    Returns
-    -------
-    polars.DataFrame
-        ``game_id``, ``round``, ``seq``, ``ref``, ``actor``, ``target``, ``relation``, ``weight`` and ``source``
-        (``log`` for an act). An edge from talk has its ``words`` and ``confidence``.
-    """
+    """The rows of ``tc.alignment.edges``, which describes them."""
     chosen = {**WEIGHTS, **(weights or {})}
     for relation in chosen.keys() - WEIGHTS.keys():
         raise unknown("relation", relation, WEIGHTS)

@@ -5,15 +5,19 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import Declared, declared
+from turncoat.features.declaration import study
 from turncoat.inference import stats
+from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
-from turncoat.inference.slopes import fitted_slope
+from turncoat.inference.slopes import SUMS, fitted_slope
 from turncoat.turn_order.identification import follows_seats, obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import OUTCOMES, PREDICTORS, turn_slots
 
 _TREND_SHARE, _MOST_PLACES = 0.8, 15
 # Below this a trend survives the correction for the whole family.
 _CLEAR = (1 - stats.LEVEL) / (len(PREDICTORS) * len(OUTCOMES))
+_TREND = "last against first"
+_ALONG = (pl.col("place") - 1) / (pl.col("place").max().over("game_id") - 1)
 _LACKING = {
     "seat": "No game has two seats.",
     "speaking_slot": "In no game do two players speak on the first day.",
@@ -31,13 +35,28 @@ _SUBJECTS = {
 }
 
 
-def turn_order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
-    """Does a place in the order matter? Seat, speaking slot and voting slot, each against four outcomes.
+def _trends(corpus: Corpus, randomized: Declared = None) -> list[Slope]:
+    slots = with_turns_from_the_leader(turn_slots(corpus))
+    return [
+        _within_games(_placed(slots, order), _ALONG, outcome, _TREND) for outcome in OUTCOMES for order in PREDICTORS
+    ]
 
-    The estimate is the linear trend within games, as the difference between the last place and the first: below 0,
-    the outcome falls on early places. Where no trend is clear but one place stands out, as a middle one can, the row
-    gives that place against the rest, and ``contrast`` says so. ``p_value`` allows for both searches.
-    :func:`turn_slots` defines the outcomes and has the rows behind them.
+
+@study(question="Does it matter who sits, speaks or votes first?", title="turn order", cases=_trends)
+def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
+    r"""Does a place in the order matter? Seat, speaking slot and voting slot, each against four outcomes.
+
+    The estimate is the trend :math:`\sum xy / \sum x^2`, where x runs from 0 in the first place to 1 in the last, y is
+    the outcome, and each is taken from its game's mean. Below 0, the outcome falls on early places. Where no trend is
+    clear but one place stands out, as a middle one can, the row gives that place against the rest, and ``contrast``
+    says so. ``p_value`` allows for both searches.
+
+    - ``accused``: the share of the first day's other speakers who accuse the player in it.
+    - ``eliminated_first``: the player is the first whom the table puts out.
+    - ``followed``: in the first ballot, the next voter sees the player's vote and votes the same.
+    - ``won``: the player's team wins.
+
+    Only the first day's and the first ballot's orders count, since later ones depend on who has survived.
 
     An order identifies an effect only if it was random, and is tied to no name, role or model. An order that follows
     the seats cannot be told from them, so its effect is reported once, as the seat's. Where talk goes round from a
@@ -52,13 +71,24 @@ def turn_order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFr
     Returns
     -------
     polars.DataFrame
-        For each ``outcome`` and ``predictor``, the result columns of :func:`herding`. ``baseline`` is the outcome's
+        For each ``outcome`` and ``predictor``, the result columns. ``baseline`` is the outcome's
         mean, ``n`` counts players, and ``p_adjusted`` is Holm's correction over all the distinct tests.
+
+    See Also
+    --------
+    eliminations_by_slot, wins_by_position
+    cases, compare : they always take the trend. Each case has its ``place``, and the ``ref`` of the player's first
+        message that day.
+
+    References
+    ----------
+    .. [1] Holm (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics
+       6(2).
 
     Examples
     --------
     >>> import turncoat as tc
-    >>> table = tc.turn_order_effects(tc.simulate_games(50)).filter(outcome="eliminated_first")
+    >>> table = tc.turn_order.order_effects(tc.simulate_games(50)).filter(outcome="eliminated_first")
     >>> table.select("predictor", "verdict").rows()
     [('seat', 'no evidence'), ('speaking_slot', 'not identified'), ('voting_slot', 'not identified')]
     """
@@ -89,34 +119,42 @@ def turn_order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFr
 
 def _test(slots: pl.DataFrame, predictor: str, outcome: str, *, identified: bool) -> Result:
     """The trend gets most of the test's level. The rest goes to single places, which a trend can miss."""
-    place = pl.col(predictor)
-    placed = slots.filter(place.is_not_null(), place.max().over("game_id") > 1)
+    placed = _placed(slots, predictor)
     if placed.is_empty():
         return {"reason": _LACKING[predictor]}
-    trend = _slope(placed, (place - 1) / (place.max().over("game_id") - 1), outcome)
+    trend = _slope(placed, _ALONG, outcome, _TREND)
     if trend.get("p_value") is None:
-        return trend
-    trend |= {"contrast": "last against first", "p_value": min(1, trend["p_value"] / _TREND_SHARE)}
+        return trend | {"contrast": None}
+    trend["p_value"] = min(1, trend["p_value"] / _TREND_SHARE)
     if not identified or trend["p_value"] < _CLEAR:
         return trend
-    places = range(1, min(max(placed[predictor]), _MOST_PLACES) + 1)
-    singles: list[Result] = [
-        _slope(placed, place == one, outcome) | {"contrast": f"place {one} against the rest"} for one in places
-    ]
+    places = range(1, min(max(placed["place"]), _MOST_PLACES) + 1)
+    singles = [_slope(placed, pl.col("place") == one, outcome, f"place {one} against the rest") for one in places]
     best = min(singles, key=lambda single: 1 if single.get("p_value") is None else single["p_value"])
     p_value = 1 if best.get("p_value") is None else best["p_value"] * len(places) / (1 - _TREND_SHARE)
     return best | {"p_value": p_value} if p_value < min(trend["p_value"], 1 - stats.LEVEL) else trend
 
 
-def _slope(placed: pl.DataFrame, x: pl.Expr, outcome: str) -> Result:
-    rows = placed.select("game_id", "cluster", x=x.cast(pl.Float64), y=pl.col(outcome).cast(pl.Float64)).drop_nulls("y")
-    x, y = (pl.col(name) - pl.col(name).mean() for name in "xy")
-    cells = rows.group_by("game_id", "cluster").agg(
-        n=pl.len().cast(pl.Float64), x=0.0, y=0.0, xx=(x * x).sum(), xy=(x * y).sum(), yy=(y * y).sum()
-    )
-    cells = cells.filter(pl.col("xx") > 1e-12)
+def _placed(slots: pl.DataFrame, predictor: str) -> pl.DataFrame:
+    rows = slots.with_columns(predictor=pl.lit(predictor), place=predictor)
+    return rows.filter(pl.col("place").is_not_null(), pl.col("place").max().over("game_id") > 1)
+
+
+def _within_games(placed: pl.DataFrame, x: pl.Expr, outcome: str, contrast: str) -> Slope:
+    kept = ("game_id", "cluster", "simulated", "player", "ref", "predictor", "place")
+    rows = placed.select(*kept, outcome=pl.lit(outcome), contrast=pl.lit(contrast), x=x, observed=outcome)
+    rows = rows.cast({"x": schema.NUMBER, "observed": schema.NUMBER}).drop_nulls("observed")
+    x, y = (pl.col(name) - pl.col(name).mean().over("game_id") for name in ("x", "observed"))
+    varies = pl.col("x").max().over("game_id") > pl.col("x").min().over("game_id")
+    return Slope(rows.filter(varies), x, y, by=["outcome", "predictor", "contrast"])
+
+
+def _slope(placed: pl.DataFrame, x: pl.Expr, outcome: str, contrast: str) -> Result:
+    rows = _within_games(placed, x, outcome, contrast).rows
+    cells = rows.group_by("game_id", "cluster").agg(pl.sum(*SUMS), yy=(pl.col("y") ** 2).sum())
     if cells["yy"].sum() < 1e-12:
         return {"reason": _LACKING[outcome]}
     # A few games can agree by luck, so the variance is at least that of places shuffled within each game.
     shuffled = cells.select((pl.col("xx") * pl.col("yy") / (pl.col("n") - 1)).sum() / pl.col("xx").sum() ** 2).item()
-    return fitted_slope(cells, least_variance=shuffled) | {"baseline": rows["y"].mean()}
+    baseline = placed[outcome].cast(schema.NUMBER).mean()
+    return fitted_slope(cells, least_variance=shuffled) | {"contrast": contrast, "baseline": baseline}

@@ -4,11 +4,12 @@ import polars as pl
 
 from turncoat.annotate.stances import in_scope, readable
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted, worked_out_once
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.living import lifetimes
 from turncoat.features.open_play import open_edges
+from turncoat.features.speaking_order import first_day_order
 
 PREDICTORS = ("seat", "speaking_slot", "voting_slot")
 OUTCOMES = ("accused", "eliminated_first", "followed", "won")
@@ -16,8 +17,9 @@ _PLAYER = ["game_id", "player"]
 
 
 @by_partition_sorted
+@worked_out_once
 def turn_slots(corpus: Corpus) -> pl.DataFrame:
-    """One row for each player: the rows behind :func:`turn_order_effects`. Forks are left out.
+    """One row for each player: what :func:`order_effects` makes its :func:`cases` of. Forks are left out.
 
     Only the first day and the first ballot count, since later orders depend on who has survived.
 
@@ -31,7 +33,7 @@ def turn_slots(corpus: Corpus) -> pl.DataFrame:
         in the first ballot, the next voter saw the player's vote and voted the same. ``won``.
     """
     games = analysable(corpus)
-    speakers = _first_day_speakers(games)
+    speakers = first_day_order(games)
     votes = decided_votes(games)
     first = votes.filter(pl.col("seq").min().over(QUESTION) == pl.col("seq").min().over("game_id"))
     voters = first.unique(["game_id", "voter"], keep="first", maintain_order=True).select(
@@ -75,15 +77,6 @@ def _in_the_first_round(games: Corpus) -> pl.DataFrame:
     moves = ((games.utterances, "speaker"), (games.votes, "voter"))
     rows = pl.concat(table.select("game_id", "round", player=name) for table, name in moves)
     return rows.filter(pl.col("round") == pl.col("round").min().over("game_id")).select(*_PLAYER, opens=True).unique()
-
-
-def _first_day_speakers(games: Corpus) -> pl.DataFrame:
-    # A failed turn still shows where the player stood in the order.
-    by_day = pl.col("phase").is_null() | ~pl.col("phase").is_in(["night", "intro", "ending"])
-    talk = games.utterances.filter(by_day, kind="speech").select("game_id", "seq", "ref", "round", player="speaker")
-    firsts = talk.filter(pl.col("round") == pl.col("round").min().over("game_id")).sort("game_id", "seq")
-    firsts = firsts.unique(_PLAYER, keep="first", maintain_order=True)
-    return firsts.select(*_PLAYER, "ref", "round", speaking_slot=pl.col("seq").rank().over("game_id"))
 
 
 def _accused(games: Corpus, speakers: pl.DataFrame) -> pl.DataFrame:

@@ -9,10 +9,12 @@ from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.corpus.setting import role_is
 from turncoat.errors import NotAnswerable
+from turncoat.features.declaration import study
 from turncoat.games import plain_role
 from turncoat.inference import stats
+from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
-from turncoat.inference.slopes import fitted_slope, sums
+from turncoat.inference.slopes import fitted_slope
 from turncoat.turn_order.identification import obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import turn_slots
 
@@ -21,20 +23,67 @@ _MOST_FOR_EXACT_POWER = 60
 _PLAUSIBLE = (0.45, 0.25)
 
 
-def wins_by_role_position(corpus: Corpus) -> pl.DataFrame:
+@study(
+    question="Does good win more often when a role speaks early, sits early or talks more?",
+    plot=None,
+    cases=lambda corpus: _splits(corpus, with_turns_from_the_leader(turn_slots(corpus))),
+)
+def wins_by_position(corpus: Corpus) -> pl.DataFrame:
     """Does good win more often when a role ``speaks early``, ``sits early`` or ``talks more``?
 
     Early is the first half of the table, and more is above that role's median share of the messages. Each role
-    that one player holds is tested by Fisher's exact test, with Holm's correction over all.
+    that one player holds is tested by Fisher's exact test, with Holm's correction over all. The estimate is
+    ``observed`` less ``baseline``. The splits are after [1]_, with the game's outcome in place of a model's score.
 
     Returns
     -------
     polars.DataFrame
-        For each ``role`` and ``split``, the result columns of :func:`herding`: ``observed`` is good's share of wins in
+        For each ``role`` and ``split``, the result columns: ``observed`` is good's share of wins in
         the ``n_split`` games where the split holds, and ``baseline`` in the others. ``power`` is the chance of
         p < 0.05 if those shares were true, and ``power_plausible`` if they were 45% and 25%.
+
+    See Also
+    --------
+    order_effects : places, whatever the role.
+    compare : the median that decides ``talks more`` is that of all the groups together.
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. arXiv:2311.05720. Section 5.2.
+
+    Examples
+    --------
+    Four games, which good wins if Merlin speaks first:
+
+    >>> import turncoat as tc
+    >>> rows = [
+    ...     {"game": game, "speaker": f"P{seat}", "text": "Hello", "role": role, "winner": winner, "round": 1}
+    ...     | {"game_type": "avalon"}
+    ...     for game, winner in enumerate(["good", "evil"] * 2)
+    ...     for seat, role in enumerate([["merlin", "morgana"], ["morgana", "merlin"]][game % 2])
+    ... ]
+    >>> table = tc.turn_order.wins_by_position(tc.load(pl.DataFrame(rows)))
+    >>> table.select("role", "split", "estimate", pl.col("p_value").round(2)).row(0)
+    ('merlin', 'speaks early', 1.0, 0.33)
     """
     slots = with_turns_from_the_leader(turn_slots(corpus))
+    splits = _splits(corpus, slots)
+    reasons = {split: obstacle(corpus, slots, _SPLITS[split], ()) for split in ("speaks early", "sits early")}
+    reasons["talks more"] = "How much a player talks was not assigned, and depends on how the game goes."
+    rows = [
+        key | _compare(games) | {"reason": reasons[key["split"]], "measures": "The effect on good's chance of winning"}
+        for split in splits
+        for key, games in split.groups()
+    ]
+    keys = {"role": schema.TEXT, "split": schema.TEXT, "n_split": schema.INTEGER}
+    keys |= dict.fromkeys(("power", "power_plausible"), schema.NUMBER)
+    table = design_results(rows, keys, corpus.games["simulated"].any())
+    return table.sort("role", maintain_order=True)
+
+
+def _splits(corpus: Corpus, slots: pl.DataFrame) -> list[Slope]:
+    """A case is a role's holder: ``x`` is whether the split holds, and ``y`` whether good won."""
     roles = {role: plain_role(role) for role in slots["role"].drop_nulls().unique()}
     holders = (
         slots.join(_message_counts(corpus), on=["game_id", "player"], how="left")
@@ -48,25 +97,14 @@ def wins_by_role_position(corpus: Corpus) -> pl.DataFrame:
         .filter(~role_is(corpus, pl.col("role"), lambda role: role.shared), pl.len().over("game_id", "role") == 1)
         .with_columns(pl.col("messages").round(9) > pl.col("messages").round(9).median().over("role"))
     )
-    reasons = {column: obstacle(corpus, slots, column, ()) for column in ("speaking_slot", "seat")}
-    reasons["messages"] = "How much a player talks was not assigned, and depends on how the game goes."
-    rows = [
-        _compare(part.drop_nulls(column), column)
-        | {
-            "role": role,
-            "split": split,
-            "reason": reasons[column],
-            "measures": "The effect on good's chance of winning",
-        }
-        for (role,), part in holders.sort("role").group_by("role", maintain_order=True)
-        for split, column in _SPLITS.items()
-        if part[column].drop_nulls().n_unique() == 2
-    ]
-    if not rows:
+    kept, splits = ("game_id", "cluster", "simulated", "player", "ref", "role"), []
+    for split, column in _SPLITS.items():
+        rows = holders.select(*kept, split=pl.lit(split), x=column, y="good_won").drop_nulls("x")
+        rows = rows.filter(pl.col("x").n_unique().over("role") == 2)
+        splits.append(Slope(rows, "x", "y", by=["role", "split"], who=["role"]))
+    if not any(split.rows.height for split in splits):
         raise NotAnswerable("No role that one player holds has different places in games with a winner.")
-    keys = {"role": schema.TEXT, "split": schema.TEXT, "n_split": schema.INTEGER}
-    keys |= dict.fromkeys(("power", "power_plausible"), schema.NUMBER)
-    return design_results(rows, keys, corpus.games["simulated"].any())
+    return splits
 
 
 @by_partition
@@ -75,15 +113,14 @@ def _message_counts(corpus: Corpus) -> pl.DataFrame:
     return said.group_by("game_id", player="speaker").len("messages")
 
 
-def _compare(games: pl.DataFrame, column: str) -> Result:
+def _compare(games: pl.DataFrame) -> Result:
     from scipy.stats import fisher_exact
 
     (wins, size), (other_wins, others) = (
-        games.filter(pl.col(column) == side).select(pl.col("good_won").sum(), pl.len()).row(0) for side in (True, False)
+        games.filter(x=side).select(pl.sum("y").cast(pl.Int64), pl.len()).row(0) for side in (1, 0)
     )
     pooled = (wins + other_wins) / (size + others)
-    cells = games.group_by("game_id", "cluster").agg(**sums(pl.col(column), pl.col("good_won")))
-    return fitted_slope(cells, least_variance=pooled * (1 - pooled) * (1 / size + 1 / others)) | {
+    return fitted_slope(games, least_variance=pooled * (1 - pooled) * (1 / size + 1 / others)) | {
         "p_value": float(fisher_exact([[wins, size - wins], [other_wins, others - other_wins]]).pvalue),
         "observed": wins / size,
         "baseline": other_wins / others,
