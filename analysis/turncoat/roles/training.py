@@ -158,5 +158,5 @@ def shipped_weights(rules: str, evidence: str) -> Array:
     stored = json.loads(WEIGHTS_FILE.read_bytes())
     if stored["format"] != FORMAT:
         raise InputError(f"{WEIGHTS_FILE} has format {stored['format']}, not {FORMAT}. Install turncoat again.")
-    fitted = stored["weights"].get(rules, stored["weights"][LIKELIEST])[evidence]
+    fitted = stored["weights"][rules if rules in stored["weights"] else LIKELIEST][evidence]
     return np.array([fitted.get(name, kind.centre) for name, kind in CLUES.items()], dtype=float)
