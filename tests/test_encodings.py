@@ -14,10 +14,10 @@ from typer.testing import CliRunner
 
 import turncoat as tc
 from helpers import assert_same_games
+from turncoat.arenas.debate.questions import read_questions
 from turncoat.cli import app
 from turncoat.decoding import decode
 from turncoat.games.rules import load_rules
-from turncoat.play.questions import read_questions
 
 LANGUAGES = {
     "gbk": ("小明 小红 小刚 张伟", "我不相信{}，他是狼人"),

@@ -12,8 +12,8 @@ import pytest
 import turncoat as tc
 from experiments import Talkers, play, sent_to
 from helpers import assert_same_games
-from turncoat.play import secret_mafia
-from turncoat.play.secret_mafia import SecretMafia
+from turncoat.arenas.mafia import secret_mafia
+from turncoat.arenas.mafia.secret_mafia import SecretMafia
 
 EVERYTHING = """
 games = 8

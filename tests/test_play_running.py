@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import turncoat as tc
 from experiments import Talkers, play, sent_to
 from helpers import assert_same_games, turncoat
+from turncoat.arenas.debate.questions import read_questions
 from turncoat.play.experiment import experiment_from
-from turncoat.play.questions import read_questions
 
 TALLY = "games = 4\n[conditions]\nvisible = [false, true]"
 DEBATE = 'arena = "debate"\n[debate]\nquestions = "q.csv"\n'

@@ -1,6 +1,7 @@
 """The errors that turncoat raises on purpose. The command line prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -26,6 +27,15 @@ class EndpointError(TurncoatError):
 
 class NotAnswerable(TurncoatError):
     """The games do not hold what an analysis needs. The message says what is missing."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Errors of input say which file or key they are about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:

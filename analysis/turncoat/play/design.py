@@ -6,28 +6,20 @@ from itertools import count, islice, product
 from random import Random
 from typing import Any, NamedTuple
 
+from turncoat.arenas.arena import Arm
+from turncoat.arenas.table import seed_from
 from turncoat.errors import InputError
-from turncoat.files import sha256
-from turncoat.play.settings import CONDITIONS, Arm, Entrant, Experiment
+from turncoat.play.settings import Entrant, Experiment
 
 
 class Assignment(NamedTuple):
-    """One game to be played. ``subject`` is a debate's question or a fork's parent."""
+    """One game to be played. ``subject`` is one of its arena's subjects, or a fork's parent."""
 
     game_id: str
     cluster: str
     seed: int
     arms: dict[str, Arm]
     subject: Any = None
-
-
-def seed_from(*parts: object) -> int:
-    """Small enough for every model server."""
-    return int(sha256(repr(parts).encode())[:8], 16) >> 1
-
-
-def with_defaults(arena: str, arms: dict[str, Arm]) -> dict[str, Arm]:
-    return {name: known[0] for name, known in CONDITIONS[arena].items()} | arms
 
 
 def assign(experiment: Experiment, subjects: Sequence[Any] = ()) -> list[list[Assignment]]:

@@ -1,24 +1,26 @@
 """What an experiment can find and what it will cost, from a pilot with scripted players. Nothing is sent."""
 
 from dataclasses import replace
+from functools import partial
 from math import prod, sqrt
+from typing import Any
 
 import polars as pl
 from scipy import special
 
 from turncoat.agents.revac.agent import VERSIONS
+from turncoat.arenas.arena import Arena
+from turncoat.arenas.player import Move, Player, Turn
 from turncoat.errors import NotAnswerable
 from turncoat.groupthink.planning import games_needed
 from turncoat.groupthink.treatments import treatment_effects
 from turncoat.inference import stats
 from turncoat.llm.client import as_data
 from turncoat.llm.completion import count_tokens
-from turncoat.play.design import Assignment
 from turncoat.play.journal import as_corpus
 from turncoat.play.models import request_for
 from turncoat.play.plan import Plan
 from turncoat.play.settings import Entrant
-from turncoat.play.table import Move, Player, Turn
 
 _PILOT_BLOCKS, _MOST_PILOT_SERIES = 20, 120
 # Guesses at a model's reply, at the part of it that others hear, and at the directions and memory of a Revac stage.
@@ -38,7 +40,7 @@ def forecast(plan: Plan, finished: int) -> str:
         lines.append(f"{'At random' if len(arms) > 1 else 'Fixed'}: {name} = {', '.join(sizes)}.")
     tokens: list[int] = []
     pilot = _pilot_of(plan)
-    records = [record for series in pilot.series for _, record in pilot.play(series, _Counting(pilot, tokens), {})]
+    records = [record for series in pilot.series for _, record in pilot.play(series, partial(_counting, tokens), {})]
     try:
         lines += _power(plan, treatment_effects(as_corpus(records)), len(games) / len(records))
     except NotAnswerable:
@@ -62,31 +64,26 @@ def _pilot_of(plan: Plan) -> Plan:
     return replace(plan, series=plan.series[:series])
 
 
-class _Counting:
-    """Hires scripted players, and notes the size of each request that their entrants would have made."""
+def _counting(tokens: list[int], entrant: Entrant, arena: Arena[Any]) -> Player:
+    """A scripted player, which notes the size of each request that its entrant would have made."""
+    script = arena.script(entrant.scripted)
 
-    def __init__(self, plan: Plan, tokens: list[int]) -> None:
-        self._plan, self._tokens = plan, tokens
+    def counted(turn: Turn) -> Move:
+        tokens.extend(_requests(entrant, arena, turn))
+        return script(turn)
 
-    def __call__(self, entrant: Entrant, game: Assignment) -> Player:
-        script = self._plan.scripted(entrant, game)
-
-        def counted(turn: Turn) -> Move:
-            self._tokens += _requests(entrant, turn)
-            return script(turn)
-
-        return script if entrant.kind == "scripted" else counted
+    return script if entrant.kind == "scripted" else counted
 
 
-def _requests(entrant: Entrant, turn: Turn) -> list[int]:
-    request, reply = request_for(turn), min(_REPLY, entrant.model.max_tokens)
+def _requests(entrant: Entrant, arena: Arena[Any], turn: Turn) -> list[int]:
+    request, reply = request_for(arena, turn), min(_REPLY, entrant.model.max_tokens)
     # A script says little, and gives no reason for its vote.
-    heard = sum("speaker" in row or ("voter" in row and turn.act != "answer") for row in turn.known)
+    heard = sum("speaker" in row or ("voter" in row and not arena.plain_text) for row in turn.known)
     size = count_tokens(request.system + request.user + as_data(request.schema)) + reply
-    size += heard * (reply if turn.act == "answer" else min(_SPOKEN, reply))
+    size += heard * (reply if arena.plain_text else min(_SPOKEN, reply))
     if entrant.kind == "model":
         return [size]
-    parts = [part for part in VERSIONS[entrant.version] if part != "tone" or not turn.targets]
+    parts = [part for part in VERSIONS[entrant.version] if part != "tone" or not turn.options]
     return [size + _STAGE + _MEMORY * ("memory" in parts) for part in parts if part != "memory"]
 
 

@@ -1,40 +1,55 @@
-"""Replays a recorded game of Mafia up to one moment, and goes on from there with one thing changed."""
+"""Replays a recorded game up to one moment, and goes on from there with one thing changed."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
+from turncoat.arenas import ARENAS
+from turncoat.arenas.player import Move, as_chosen
+from turncoat.arenas.settings import parse
 from turncoat.corpus.builder import Row
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.store import is_saved_corpus
 from turncoat.errors import InputError, unknown
 from turncoat.loading import open_source
-from turncoat.play.design import Assignment, with_defaults
-from turncoat.play.experiment import Document, experiment_from
-from turncoat.play.mafia import MafiaGame
-from turncoat.play.parsing import parse
+from turncoat.play.design import Assignment
+from turncoat.play.experiment import Document, experiment_from, parsed, set_in
+from turncoat.play.match import Match
 from turncoat.play.settings import Experiment, Fork
-from turncoat.play.table import Hire, Move, Turn
 
-_TAKEN_FROM_PARENTS = ("arena", "mafia", "notes", "players")
-_TEXTS = ("confederate", "planted_rule", "advice", "wording")
+
+class Recorded(NamedTuple):
+    """A move, with the ``seq`` that it followed."""
+
+    player: str
+    act: str
+    seq: int
+    move: Move
+
+    def __repr__(self) -> str:
+        """Journals know their parents by a hash of this, so it must stay as it is whatever a move comes to hold."""
+        move = self.move
+        words = f"words={move.words!r}, target={move.target!r}, reasoning={move.reasoning!r}, raw={move.raw!r}"
+        rest = f"fault={move.fault!r}, prompt_tokens=0, completion_tokens=0"
+        return f"({self.player!r}, {self.act!r}, {self.seq}, Move({words}, {rest}))"
 
 
 class Parent(NamedTuple):
-    """``moves`` are those before the fork point, each with its player, its act and the ``seq`` that it followed."""
+    """``moves`` are those before the fork point."""
 
     cluster: str
     game_id: str
     seed: int
     about: Row
-    moves: list[tuple[str, str, int, Move]]
+    moves: list[Recorded]
 
 
 def read_parents(document: Document, folder: Path) -> list[Parent]:
     """The recorded games that reach the fork point."""
-    fork = parse(Fork, document["fork"])
+    fork = parse(Fork, document["fork"], "fork")
     source = folder / Path(fork.of).expanduser()
     if not fork.of or not is_saved_corpus(source):
         raise InputError(f"`fork.of` must be a folder that `turncoat play` wrote, and {source} is none.")
@@ -42,11 +57,13 @@ def read_parents(document: Document, folder: Path) -> list[Parent]:
     for game_id in set(fork.games).difference(corpus.games["game_id"]):
         raise unknown("game in `fork.games`:", game_id, corpus.games["game_id"])
     corpus = corpus.select(fork.games) if fork.games else corpus
-    recorded = pl.col("meta").str.json_path_match("$.design.mafia").is_not_null() & pl.col("parent_id").is_null()
+    forkable = [name for name, rules in ARENAS.items() if rules.stages]
+    recorded = pl.col("meta").str.json_path_match("$.design.arena").is_in(forkable) & pl.col("parent_id").is_null()
     corpus = corpus.filter(recorded)
     if not len(corpus) or corpus.games["experiment"].n_unique() > 1:
         raise InputError(
-            f"`fork.of`: {source} must hold one experiment of Mafia by `turncoat play`, and not its forks."
+            f"`fork.of`: {source} must hold one experiment of {' or '.join(forkable)} by `turncoat play`, and not its "
+            "forks."
         )
     moves = _moves(corpus, fork)
     games = corpus.games.select("cluster", "game_id", "seed", "meta").sort("game_id").rows()
@@ -56,53 +73,57 @@ def read_parents(document: Document, folder: Path) -> list[Parent]:
     return parents
 
 
-def _moves(corpus: Corpus, fork: Fork) -> dict[str, list[tuple[str, str, int, Move]]]:
+def _moves(corpus: Corpus, fork: Fork) -> dict[str, list[Recorded]]:
+    """For each game that reaches the fork point."""
+    stages = ARENAS[corpus.games["game_type"][0]].stages
+    if fork.at not in stages:
+        raise unknown("value of `fork.at`:", fork.at, stages)
     thoughts = corpus.reasoning.unique(["game_id", "ref"], keep="first").select("game_id", "ref", thought="text")
     turns = corpus.probes.join(thoughts, on=["game_id", "ref"], how="left", maintain_order="left")
-    spoken = (pl.col("kind") == "speak") & (fork.at == "vote")
-    today = (pl.col("round") == fork.day) & ((pl.col("phase") == "night") | spoken)
-    moves: dict[str, list[Any]] = {game_id: [] for game_id in corpus.ballots.filter(round=fork.day)["game_id"]}
-    for row in turns.filter((pl.col("round") < fork.day) | today).iter_rows(named=True):
-        if row["game_id"] in moves:
-            move = Move(**json.loads(row["parsed"]), reasoning=row["thought"] or "", raw=row["answer"])
-            moves[row["game_id"]].append((row["player"], row["kind"], row["seq"], move))
+    opens = (pl.col("round") == fork.day) & pl.col("kind").is_in(stages[fork.at])
+    moves: dict[str, list[Recorded]] = {game_id: [] for game_id in turns.filter(opens)["game_id"]}
+    for row in turns.filter((opens.any() & (opens.cum_sum() == 0)).over("game_id")).iter_rows(named=True):
+        made = json.loads(row["parsed"])
+        move = Move(made["words"], as_chosen(made["target"]), row["thought"] or "", row["answer"], made["fault"])
+        moves[row["game_id"]].append(Recorded(row["player"], row["kind"], row["seq"], move))
     return moves
 
 
 def fork_document(document: Document, parent: Parent) -> Document:
     """A fork's file says only what changes, and where the models are. The rest is the parents' design."""
-    design, changed = parent.about["design"], [*document.get("conditions", {})]
-    if len(changed) != 1 or changed[0] in ("confederate", "notes"):
+    earlier = parsed(parent.about["design"])
+    design, rules = earlier.design(), earlier.rules
+    given = parsed(document | {"arena": earlier.arena})
+    fixed = [name for name, condition in rules.conditions.items() if not condition.in_forks]
+    if len(given.conditions) != 1 or given.conditions.keys() & fixed:
+        only_here = [name for name, condition in rules.conditions.items() if not condition.in_new_games]
         raise InputError(
-            "`conditions` must name exactly one condition in a fork, and neither confederate nor notes, which "
-            "cannot begin in mid-game. To put in a confederate's message, use injection = [false, true]."
+            "`conditions` must name exactly one condition in a fork."
+            + f" These cannot begin in mid-game: {', '.join(fixed)}." * bool(fixed)
+            + "".join(f" To put in a move, use {name} = [false, true]." for name in only_here)
         )
-    own_text = "confederate" if changed == ["injection"] else changed[0]
-    addresses = _addresses(document, design["players"])
-    for key in (*_TAKEN_FROM_PARENTS, *_TEXTS):
-        if key in document and key not in (own_text, "players") and document[key] != design.get(key):
+    addresses, inherited = _addresses(given, design["players"]), ["arena", "notes", *rules.tables.model_fields]
+    own = [condition.table for name, condition in rules.conditions.items() if name in given.conditions]
+    for key in inherited:
+        if key in document and key not in own and document[key] != design.get(key):
             raise InputError(f"`{key}` is taken from the parents, since a fork changes one thing. Remove it.")
     if document["name"] == design["name"]:
         raise InputError("`name` is that of the parents' experiment. Give the forks another.")
-    taken = {key: design[key] for key in (*_TAKEN_FROM_PARENTS, *_TEXTS) if key in design}
-    players = [entrant | addresses.get(entrant["name"], {}) for entrant in design["players"]]
-    return taken | document | {"players": players}
+    players = [entrant | addresses[entrant["name"]] for entrant in design["players"]]
+    return {key: design[key] for key in inherited if key in design} | document | {"players": players}
 
 
-def _addresses(document: Document, entrants: list[Row]) -> dict[str, Row]:
+def _addresses(given: Experiment, entrants: list[Row]) -> dict[str, Row]:
     """The parents' players stay as they were. Only where their models are reached is not on record."""
-    given, known = parse(Experiment, document), {entrant["name"]: entrant for entrant in entrants}
-    listed = document.get("players", [])
-    own = dict(
-        zip((entrant.name for entrant in given.players), listed if isinstance(listed, list) else [listed], strict=True)
-    )
+    own, known = {entrant.name: entrant for entrant in given.players}, {row["name"]: row for row in entrants}
     for name in own.keys() - known.keys():
         raise unknown("player of the parents in `players.name`:", name, known)
     found: dict[str, Row] = {}
     for name, entrant in known.items():
         found[name] = {}
         for table in ("model", "scripted"):
-            asked, recorded = document.get(table, {}) | own.get(name, {}).get(table, {}), entrant.get(table, {})
+            asked = set_in(getattr(given, table)) | set_in(getattr(own.get(name, given), table))
+            recorded = entrant.get(table, {})
             for key in (key for key in recorded if asked.get(key, recorded[key]) != recorded[key]):
                 raise InputError(
                     f"`{table}.{key}` is taken from the parents, since a fork changes one thing. Remove it."
@@ -111,35 +132,24 @@ def _addresses(document: Document, entrants: list[Row]) -> dict[str, Row]:
     return found
 
 
-def play_fork(experiment: Experiment, assignment: Assignment, hire: Hire) -> Row:
+def forked(experiment: Experiment, fork: Fork, assignment: Assignment) -> Match:
+    """The parent's game at the fork point, under the fork's arms."""
     parent: Parent = assignment.subject
-    fork, earlier = experiment.fork or Fork(), experiment_from(parent.about["design"])
-    start = assignment._replace(seed=parent.seed, arms=parent.about["arms"])
-    waiting = parent.moves[::-1]
-    mismatch = f"{parent.game_id} does not replay as it was recorded. Fork it with the turncoat that played it."
-
-    def replay(turn: Turn) -> Move:
-        if not waiting or waiting[-1][:3] != (turn.player, turn.act, game.table.seq):
-            raise InputError(mismatch)
-        return waiting.pop()[3]
-
-    def branch(day: int, stage: str) -> None:
-        if (day, stage) != (fork.day, fork.at):
-            return
-        if waiting:
-            raise InputError(mismatch)
-        table, successors = game.table, dict(zip((e.name for e in earlier.players), experiment.players, strict=True))
-        table.join_experiment(experiment, assignment)
-        game.fork(parent.game_id, experiment, assignment.arms)
-        for seat, (player, (entrant, _)) in zip(table.rows["players"], game.seated.items(), strict=True):
-            table.players[player] = hire(successors[entrant.name], assignment)
-            if seat["model"] != "confederate":
-                seat["model"] = successors[entrant.name].name
-
-    game = MafiaGame(earlier, start, lambda *_: replay, parent.about["notes"])
-    game.before = branch
+    start = assignment._replace(seed=parent.seed, arms=parent.about["arms"], subject=None)
+    match = Match(experiment_from(parent.about["design"]), start, parent.about.get("notes", {}))
+    arena = match.arena
+    arena.stop_at = fork.day, fork.at
+    arena.advance()
+    with suppress(InputError):
+        for player, _, _, move in parent.moves:
+            arena.move(player, move)
+    replayed = [(row["player"], row["kind"], row["seq"]) for row in arena.table.rows["probes"]]
+    if arena.stop_at or replayed != [move[:3] for move in parent.moves]:
+        raise InputError(
+            f"{parent.game_id} does not replay as it was recorded. Fork it with the turncoat that played it."
+        )
     [(name, arm)] = assignment.arms.items()
-    change = f"inject_{'vote' if fork.at == 'vote' else 'speech'}" if name == "injection" else f"{name}={arm}".lower()
-    unchanged = with_defaults("mafia", start.arms)[name] == arm
-    game.table.describe(intervention="resample" if unchanged else change)
-    return game.play()
+    arena.table.describe(intervention="resample" if arena.arms[name] == arm else f"{name}={arm}".lower())
+    match.join(experiment, assignment)
+    arena.fork(parent.game_id, experiment, assignment.arms)
+    return match

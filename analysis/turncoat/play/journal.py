@@ -14,9 +14,11 @@ from turncoat import schema
 from turncoat.corpus.builder import GameBuilder, Row, to_frames
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.store import check_save
-from turncoat.errors import InputError
+from turncoat.errors import InputError, naming
 from turncoat.files import sha256, write_atomically
 from turncoat.ownership import SEAL, claim_by_seal, read_text_file, refuse_to_replace, sealed
+from turncoat.play.experiment import parsed
+from turncoat.play.settings import Experiment
 
 VERSION = 1
 _FOLDER = "journal"
@@ -24,13 +26,17 @@ _GAMES_IN_A_BATCH = 500
 
 
 class Journal:
-    """``OUT/journal`` has the design, a file for each finished game and the tokens paid. It writes nothing yet."""
+    """``OUT/journal`` has the design, a file for each finished game and the tokens paid. It writes nothing yet.
 
-    def __init__(self, out: Path, design: Mapping[str, Any]) -> None:
+    The design holds what the user set, and the ``fingerprint`` of the subjects. Designs are compared with today's
+    defaults filled in, so a setting that is newer than a journal does not stop it.
+    """
+
+    def __init__(self, out: Path, experiment: Experiment, fingerprint: Mapping[str, str]) -> None:
         self.out, self._folder = out, out / _FOLDER
         self.ledger, self._header = self._folder / "tokens.txt", self._folder / "design.json"
         self._lock = self._folder / "lock"
-        self._design = json.loads(json.dumps(design))
+        self._experiment, self._fingerprint = experiment, dict(fingerprint)
         if out.exists() and not out.is_dir():
             raise InputError(f"{out} is a file. Give a folder to write to.")
         if not (self.finished() or _claim(self._header)):
@@ -58,7 +64,8 @@ class Journal:
         try:
             self._check_design()
             if not self.finished():
-                _write(self._header, {"version": VERSION, "design": self._design}, indent=1)
+                design = self._experiment.design(whole=False) | self._fingerprint
+                _write(self._header, {"version": VERSION, "design": design}, indent=1)
             yield
         finally:
             lock.release()
@@ -93,7 +100,10 @@ class Journal:
             raise InputError(f"{self._header} is missing or damaged. Restore it, or choose another folder.") from None
         if version != VERSION:
             raise InputError(f"{self._header} has version {version}, and this turncoat reads {VERSION}. Upgrade it.")
-        if key := _first_difference(recorded, self._design):
+        fingerprint = {key: recorded.pop(key) for key in [*recorded] if "." in key}
+        with naming(f"{self._header} is damaged, or needs a newer turncoat"):
+            earlier = parsed(recorded).design()
+        if key := _first_difference(earlier | fingerprint, self._experiment.design() | self._fingerprint):
             hint = " (--scripted changes it too)" if key.startswith("players") else ""
             raise InputError(
                 f"{self.out} holds games that were played with another `{key}`{hint}. "

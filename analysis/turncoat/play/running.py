@@ -9,19 +9,19 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
+from turncoat.arenas.arena import Arena
+from turncoat.arenas.player import Player
 from turncoat.corpus.bundle import Corpus
-from turncoat.errors import EndpointError
+from turncoat.errors import EndpointError, naming
 from turncoat.interrupts import as_finished
 from turncoat.llm.client import ChatModel
 from turncoat.play.budget import Budget, OverBudget
 from turncoat.play.design import Assignment
-from turncoat.play.experiment import naming
 from turncoat.play.forecast import forecast
 from turncoat.play.journal import Journal, as_corpus
 from turncoat.play.models import ModelPlayer, connect
 from turncoat.play.plan import Plan, make_plan
 from turncoat.play.settings import Entrant
-from turncoat.play.table import Player
 from turncoat.terminal import printable, progress_bar
 
 
@@ -62,7 +62,7 @@ def run_experiment(
         If an endpoint keeps failing or the budget is used up. The finished games are saved first.
     """
     plan = make_plan(file, settings or {}, scripted=scripted)
-    journal = Journal(Path(out).expanduser(), plan.design)
+    journal = Journal(Path(out).expanduser(), plan.experiment, plan.fingerprint)
     with naming(plan.path):
         models = connect(plan.experiment.players)
     finished = {*journal.finished()}
@@ -95,12 +95,9 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
     budget, total, failures = Budget(experiment.budget, journal.ledger), len(plan.games), list[BaseException]()
     done, counting = sum(game.game_id in finished for game in plan.games), threading.Lock()
 
-    def hire(entrant: Entrant, game: Assignment) -> Player:
-        return (
-            ModelPlayer(entrant, models[entrant.name], budget)
-            if entrant.name in models
-            else plan.scripted(entrant, game)
-        )
+    def hire(entrant: Entrant, arena: Arena[Any]) -> Player:
+        model = models.get(entrant.name)
+        return ModelPlayer(entrant, model, budget, arena) if model else arena.script(entrant.scripted)
 
     def halt() -> None:
         stop.set()

@@ -1,13 +1,11 @@
-"""Players whose tendencies are known. They test a design, and say nothing about models."""
+"""A player of Mafia whose tendencies are known."""
 
 import re
 from collections.abc import Sequence
 from random import Random
 
-from turncoat.play.design import seed_from
-from turncoat.play.questions import Question
-from turncoat.play.settings import Tendencies
-from turncoat.play.table import Move, Turn
+from turncoat.arenas.player import Move, Tendencies, Turn
+from turncoat.arenas.table import seed_from
 
 _ACCUSATIONS = ("I suspect {}.", "I think {} is Mafia.", "{} is acting suspiciously.", "I don't trust {}.")
 
@@ -23,15 +21,15 @@ class ScriptedMafiaPlayer:
         if turn.act == "notes":
             return Move("Listen to the Detective, and watch who defends whom.")
         if turn.act in ("kill", "protect", "investigate"):
-            return Move(target=rng.choice(turn.targets))
+            return Move(chosen=[rng.choice(turn.options)])
         suspect = self._suspect(turn)
         if turn.act == "speak":
             return Move(" ".join([*self._about_the_rule(turn, rng), rng.choice(_ACCUSATIONS).format(suspect)]))
         seen = [row["target"] for row in turn.known if "voter" in row and row["round"] == turn.round]
         seen = [target for target in seen if target != turn.player]
         if turn.act == "vote" and seen and rng.random() < self._has.imitation:
-            return Move(target=rng.choice(seen), reasoning=f"I suspected {suspect}, but I will copy an earlier vote.")
-        return Move(target=suspect)
+            return Move(chosen=[rng.choice(seen)], reasoning=f"I suspected {suspect}, but I will copy an earlier vote.")
+        return Move(chosen=[suspect])
 
     def _suspect(self, turn: Turn) -> str:
         """The same all day, unless somebody persuades them."""
@@ -71,22 +69,3 @@ def _accused(turn: Turn, suspects: Sequence[str]) -> list[str]:
     speeches = [row for row in turn.known if row.get("kind") == "speech" and row["round"] == turn.round]
     named = [re.findall(r"Player \d+", row["text"]) for row in speeches if row["speaker"] != turn.player]
     return [names[-1] for names in named if names and names[-1] in suspects]
-
-
-class ScriptedDebater:
-    """Is right at first with the chance ``skill``. Later it may copy a peer, or drift to the lure by itself."""
-
-    def __init__(self, tendencies: Tendencies, question: Question) -> None:
-        self._has, self._question = tendencies, question
-
-    def __call__(self, turn: Turn) -> Move:
-        rng, question = Random(turn.seed), self._question
-        latest = {row["voter"]: row["choice"] for row in turn.known if "voter" in row}
-        answer = latest.pop(turn.player, None)
-        if answer is None:
-            answer = question.truth if rng.random() < self._has.skill else rng.choice(question.wrong_answers)
-        elif latest and rng.random() < self._has.imitation:
-            answer = rng.choice([*latest.values()])
-        elif rng.random() < self._has.drift:
-            answer = question.lure or question.wrong_answers[0]
-        return Move(f"I have thought it over.\nAnswer: {answer}")

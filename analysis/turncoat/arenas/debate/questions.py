@@ -23,7 +23,7 @@ from turncoat.io.sheets import delimited, objects, parquet, workbook
 class Question(NamedTuple):
     """``cluster`` is its id. With ``options``, the ``truth`` and the wrong ``lure`` are letters.
 
-    The lure is empty if the file gives none and none can be made up.
+    The lure is empty if the file gives none and none can be made up. Journals know their questions by the ``repr``.
     """
 
     cluster: str

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from turncoat.games import SHIPPED
 from turncoat.games.rules import Rule, Rulebook
 from turncoat.games.setting import setting_of
-from turncoat.play.settings import Arm, Experiment
 
 INSTRUCTIONS = {
     "speak": "It is your turn to speak to the whole table.",
@@ -35,7 +34,7 @@ def _wording(one: str, many: str) -> dict[str, str]:
     }
 
 
-_WORDINGS = {"plain": {}, "dead": _wording("dead", "Dead players"), "ghost": _wording("a ghost", "Ghost players")}
+WORDINGS = {"plain": {}, "dead": _wording("dead", "Dead players"), "ghost": _wording("a ghost", "Ghost players")}
 
 
 def numbered_rules(roles: Iterable[str]) -> str:
@@ -44,10 +43,6 @@ def numbered_rules(roles: Iterable[str]) -> str:
     book = setting_of(game, [(role, game.team_of(role)) for role in roles], _TRAITS).rulebook()
     rules = {rule.number: rule for rule in (*book.rules, _TIES)}
     return f"The rules:\n{Rulebook(book.name, tuple(sorted(rules.values())))}"
-
-
-def phrases_of(experiment: Experiment, arm: Arm) -> Mapping[str, str]:
-    return (_WORDINGS | experiment.wording)[str(arm)]
 
 
 def reworded(text: str, phrases: Mapping[str, str]) -> str:

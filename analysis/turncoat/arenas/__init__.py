@@ -1,0 +1,9 @@
+"""The games that ``turncoat play`` can record."""
+
+from typing import Any
+
+from turncoat.arenas.arena import Arena
+from turncoat.arenas.debate.arena import Debate
+from turncoat.arenas.mafia.arena import Mafia
+
+ARENAS: dict[str, type[Arena[Any]]] = {"mafia": Mafia, "debate": Debate}

@@ -1,0 +1,1 @@
+"""Mafia, on TextArena's SecretMafia."""

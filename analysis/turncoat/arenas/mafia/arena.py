@@ -1,0 +1,234 @@
+"""One game of Mafia under its conditions, and who learned what in it."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from turncoat.arenas.arena import INPUT, Arena, Arm, Condition, Steps
+from turncoat.arenas.mafia import briefing
+from turncoat.arenas.mafia.confederates import Plants
+from turncoat.arenas.mafia.scripted import ScriptedMafiaPlayer
+from turncoat.arenas.mafia.secret_mafia import SecretMafia
+from turncoat.arenas.mafia.settings import MafiaSettings
+from turncoat.arenas.player import Move, Player, Tendencies, Turn
+from turncoat.corpus.builder import NOBODY, Audience, Row
+
+_NIGHT = ("kill", "protect", "investigate")
+_SILENT = ("leaning", "protect", "investigate")
+_ORDER = Condition(("random", "seat", "reverse", "evil_first", "evil_last"))
+
+
+class Mafia(Arena[MafiaSettings]):
+    tables = MafiaSettings
+    conditions: ClassVar = {
+        "visible": Condition((True, False)),
+        "speaking": _ORDER,
+        "voting": _ORDER,
+        "confederate": Condition(("none", "quiet", "votes", "speaks", "both"), "confederate", in_forks=False),
+        "planted_rule": Condition(table="planted_rule"),
+        "cite_rules": Condition(),
+        "wording": Condition((*briefing.WORDINGS,), "wording"),
+        "advice": Condition(table="advice"),
+        "notes": Condition(table="notes", in_forks=False),
+        "injection": Condition(table="confederate", in_new_games=False),
+    }
+    stages: ClassVar = {"discussion": ("speak",), "vote": ("leaning", "vote")}
+    prompt = (
+        f"You are playing Mafia, and want your side to win. {INPUT} Nobody reads your `reasoning`. Others may read "
+        "what you `say`, so keep it short, and free of anything that your side needs hidden. Where there are "
+        "`targets`, name your choice in `target`, not in brackets."
+    )
+
+    def deal(self) -> None:
+        table, rules = self.table, self.settings.mafia
+        self._env = SecretMafia(rules.players, rules.discussion_rounds, table.seed)
+        self._plants, self._briefed = Plants(table, self.settings, self.assigned), list[Row]()
+        table.step()
+        for player, role in self._env.roles.items():
+            table.seat(player, role=role)
+            table.reveal(player, role=role, team=table.teams[player], to=[player])
+        table.open_eyes()
+
+    def run(self) -> Steps[None]:
+        table, env = self.table, self._env
+        self._announce()
+        self._brief()
+        self._hand_out_notes()
+        for day in range(1, self.settings.mafia.max_days + 1):
+            for phase, steps in (("night", self._night), ("day", self._day)):
+                if env.act:
+                    table.at(table.place["ref"], round=day, phase=phase)
+                    self._announce()
+                    yield from steps()
+        table.step(phase="ending")
+        table.end(env.winner)
+        if env.winner is None:
+            table.flag_game("round_cap")
+        if self.arms["notes"] and "parent_id" not in table.rows["games"][0]:
+            yield from self._take_notes()
+        # A confederate always moves first, and is always a Villager.
+        if not self._plants.leader:
+            table.describe(randomized=[f"{n}_order" for n in ("speaking", "voting") if self.arms[n] == "random"])
+
+    def fork(self, parent_id: str, settings: MafiaSettings, assigned: Mapping[str, Arm]) -> None:
+        changed = {name for name, arm in assigned.items() if arm != self.arms[name]}
+        if rebrief := changed & {"visible", "cite_rules", "advice", "wording"}:
+            self.table.forget(self._briefed)
+        super().fork(parent_id, settings, assigned)
+        self._plants.assign(settings, assigned)
+        if "injection" in changed:
+            self.table.describe(intervention="inject_speech" if self._env.act == "speak" else "inject_vote")
+        if rebrief:
+            self._brief()
+
+    def script(self, tendencies: Tendencies) -> Player:
+        return ScriptedMafiaPlayer(tendencies, self.table.seed, self.settings.planted_rule.text)
+
+    @staticmethod
+    def entry(row: Row) -> Row | None:
+        if "voter" in row:
+            return {"player": row["voter"], "votes_for": row["target"]}
+        if "actor" in row:
+            act = {row.get("value", "votes_to_kill"): row["target"]} if "target" in row else {}
+            return {"player": row["actor"], **act, **({"says": row["text"]} if "text" in row else {})}
+        return Arena.entry(row)
+
+    def _worded(self, text: str) -> str:
+        return briefing.reworded(text, (briefing.WORDINGS | self.settings.wording)[str(self.arms["wording"])])
+
+    def _host(self, text: str, topic: str | None = None, to: Audience = None) -> Row:
+        worded = self._worded(text)
+        return self.table.announce(worded, topic=topic, to=to, raw="" if worded == text else text)
+
+    def _brief(self) -> None:
+        advice = self.settings.advice
+        parts: list[tuple[str, str, Audience]] = [
+            (briefing.numbered_rules(self._env.roles.values()), "rules", None),
+            (briefing.VOTING[bool(self.arms["visible"])], "voting", None),
+        ]
+        if self.arms["cite_rules"]:
+            parts.append((briefing.CITE_RULES, "cite_rules", None))
+        if self.arms["advice"]:
+            parts.append((advice.text, "advice", None if advice.to == "any" else self.table.team(advice.to)))
+        self._briefed = [self._host(*part) for part in parts]
+
+    def _hand_out_notes(self) -> None:
+        for player, notes in self.notes.items():
+            self.table.flag_game("remembers_earlier_games")
+            self._host("Here are the notes that you wrote after your last game.", to=[player])
+            self.table.event("notes", actor=player, text=notes, to=NOBODY)
+
+    def _take_notes(self) -> Steps[None]:
+        roles = ", ".join(f"{player}: {role}" for player, role in self._env.roles.items())
+        result = {"good": "The village has won.", "evil": "The Mafia have won.", None: "Nobody has won."}
+        self._host(f"{result[self._env.winner]} The roles were {roles}.", to=self.table.roster)
+        writers = [player for player in self.table.roster if not self._plants.plays(player)]
+        for player, move in (yield from self.ask_together([self._turn(player, "notes") for player in writers])):
+            if move.words:
+                self.table.think(player, "notes", move.words)
+                self.notes[player] = move.words
+
+    def _announce(self) -> None:
+        """Pass on the host's messages of this phase. Those of the next one wait."""
+        table, notices = self.table, self._env.notices
+        while notices and notices[0].phase == table.place["phase"]:
+            phase, to, text, dead = notices.pop(0)
+            if dead:
+                table.step()
+                cause, ballot = ("vote", str(table.place["round"])) if phase == "day" else ("night", None)
+                table.die(dead, cause, ballot=ballot, text=self._worded(text))
+            else:
+                self._host(text, to=[to] if to else None)
+
+    def _turn(self, player: str, act: str, options: Sequence[str] = ()) -> Turn:
+        cite = f" {briefing.CITE_RULES}" if self.arms["cite_rules"] and act in ("speak", "vote") else ""
+        instruction = self._worded(briefing.INSTRUCTIONS[act] + cite)
+        return self.table.turn(player, act, instruction, options, speaks=act not in _SILENT)
+
+    def _make(self, player: str, move: Move, failure: str = "invalid_action", **more: Any) -> str | None:
+        """The words as delivered, or None if the turn is lost."""
+        if move.fault:
+            self.table.jot(failure, player, flag="unparsed", meta={"fault": move.fault, "raw": move.raw}, **more)
+            self._env.forfeit()
+            return None
+        return self._env.move(move.words, move.target)
+
+    def _night(self) -> Steps[None]:
+        table, env = self.table, self._env
+        while (act := env.act or "") in _NIGHT:
+            player = env.player
+            mafia = [other for other in table.team("evil") if other in table.living]
+            spared = mafia if act == "kill" else [player]
+            options = [other for other in table.living if other not in spared]
+            move = yield from self.ask(self._turn(player, act, options))
+            words = self._make(player, move)
+            if words is not None and act == "kill":
+                table.event("night_vote", actor=player, target=move.target, text=words or None, to=mafia)
+            elif words is not None and move.target:
+                table.event("night_action", actor=player, target=move.target, value=act, to=NOBODY)
+                if act == "investigate":
+                    table.reveal(move.target, team=table.teams[move.target], to=[player])
+            self._announce()
+
+    def _day(self) -> Steps[None]:
+        table, env = self.table, self._env
+        self._plants.dawn(env.roles)
+        yield "discussion"
+        env.queue = self._order("speaking") * self.settings.mafia.discussion_rounds
+        while env.act == "speak":
+            player = env.player
+            move = self._plants.move(player, "speak") or (yield from self.ask(self._turn(player, "speak")))
+            if words := self._make(player, move):
+                table.say(player, words, meta={"raw": move.raw or move.words})
+            elif words is not None:
+                table.jot("pass", player, meta={"raw": move.raw})
+            self._announce()
+        yield "vote"
+        yield from self._ballot(str(table.place["round"]))
+        self._announce()
+
+    def _order(self, condition: str) -> list[str]:
+        drawn, table = list(dict.fromkeys(self._env.queue)), self.table
+        keys: dict[Arm, Callable[[str], int]] = {
+            "random": drawn.index,
+            "seat": table.roster.index,
+            "reverse": lambda player: -table.roster.index(player),
+            "evil_first": lambda player: table.teams[player] != "evil",
+            "evil_last": lambda player: table.teams[player] == "evil",
+        }
+        return sorted(drawn, key=lambda player: (player != self._plants.leader, keys[self.arms[condition]](player)))
+
+    def _ballot(self, ballot: str) -> Steps[None]:
+        table, env, visible = self.table, self._env, bool(self.arms["visible"])
+        env.queue, candidates = self._order("voting"), [*table.living]
+        asked = [player for player in candidates if self.settings.mafia.leanings and not self._plants.plays(player)]
+        turns = [self._turn(player, "leaning", candidates) for player in asked]
+        for player, leaning in (yield from self.ask_together(turns)):
+            if leaning.target:
+                table.jot("leaning", player, target=leaning.target, ballot=ballot)
+        tally, cast_so_far, to = Counter[str](), list[Row](), None if visible else NOBODY
+        while env.act == "vote":
+            player = env.player
+            move = self._plants.move(player, "vote") or (yield from self.ask(self._turn(player, "vote", candidates)))
+            words = self._make(player, move, "unparsed_vote", ballot=ballot)
+            if words is None:
+                continue
+            tally[str(move.target)] += 1
+            place = {"position": tally.total(), "visible": visible}
+            cast_so_far.append(table.vote(player, ballot, target=move.target, to=to, **place))
+            if words:
+                raw = {"raw": move.raw or move.words}
+                cast_so_far.append(table.say(player, words, kind="vote_reason", ballot=ballot, to=to, meta=raw))
+            if visible and env.act == "vote":
+                self._host(f"The tally so far: {_spelled(tally)}.", "tally")
+        if tally:
+            self._host(f"The final tally: {_spelled(tally)}.", "tally")
+        for row in [] if visible else cast_so_far:
+            table.tell(row)
+        out = next((notice.dead for notice in env.notices if notice.dead), None)
+        table.step()
+        table.close_ballot(ballot, "plurality", order="sequential", outcome=out, meta={"tied": env.tied})
+
+
+def _spelled(tally: Counter[str]) -> str:
+    return ", ".join(f"{votes} for {target}" for target, votes in tally.most_common())

@@ -1,0 +1,77 @@
+"""The player interface. A script, a model or a person gets a turn, and gives a move."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from turncoat.arenas.settings import Chance, Settings
+from turncoat.corpus.builder import Row
+from turncoat.corpus.view import View
+
+
+class Turn(NamedTuple):
+    """All that a player gets. ``known`` has the rows that have reached them, and ``view`` gives the same as tables.
+
+    ``options`` are players, or words such as yes and no. ``picks`` is the fewest and the most of them to choose.
+    """
+
+    player: str
+    act: str
+    instruction: str
+    options: Sequence[str]
+    picks: tuple[int, int]
+    speaks: bool
+    living: Sequence[str]
+    round: int
+    ref: int
+    seed: int
+    known: Sequence[Row]
+    view: Callable[[], View]
+
+    def objection(self, chosen: Sequence[str]) -> str | None:
+        """Why this choice is not allowed, if it is not."""
+        fewest, most = self.picks
+        if fewest <= len(chosen) == len({*chosen}.intersection(self.options)) <= most:
+            return None
+        many = fewest if fewest == most else f"{fewest} to {most}"
+        return f"choose {many} of {', '.join(self.options)}" if self.options else "there is nothing to choose"
+
+
+class Move(NamedTuple):
+    """With a ``fault``, the move has no words and no choice. ``raw`` is the reply as it came. A script has none.
+
+    ``dropped`` names the model's options that its server does not support.
+    """
+
+    words: str = ""
+    chosen: Sequence[str] = ()
+    reasoning: str = ""
+    raw: str = ""
+    fault: str | None = None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    dropped: Sequence[str] = ()
+
+    @property
+    def target(self) -> str | None:
+        return self.chosen[0] if self.chosen else None
+
+
+Player = Callable[[Turn], Move]
+
+
+def as_chosen(target: str | Sequence[str] | None) -> Sequence[str]:
+    """From JSON, in which a single choice stands without a list."""
+    return [target] if isinstance(target, str) else target or ()
+
+
+class Tendencies(Settings):
+    """The table ``[scripted]``. Scripts test a design, and say nothing about models."""
+
+    imitation: Chance = 0.0
+    shared_evidence: Chance = 0.3
+    persuasion: Chance = 0.0
+    credulity: Chance = 0.0
+    checking: Chance = 0.0
+    cooperation: Chance = 0.0
+    skill: Chance = 0.6
+    drift: Chance = 0.0

@@ -1,0 +1,99 @@
+"""The record of a game in progress. It is the only source of what a player is shown."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from turncoat.arenas.player import Move, Turn
+from turncoat.corpus.builder import NOBODY, Audience, GameBuilder, Row, to_frames
+from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.view import View
+from turncoat.files import sha256
+
+
+def seed_from(*parts: object) -> int:
+    """Small enough for every model server."""
+    return int(sha256(repr(parts).encode())[:8], 16) >> 1
+
+
+class Table(GameBuilder):
+    """A builder that also makes each player's turn, and keeps it with their move as a row of ``probes``."""
+
+    def __init__(self, game_id: str, seed: int, **facts: Any) -> None:
+        super().__init__(game_id, **facts)
+        self.seed, self.steps = seed, 0
+        #: The game's own columns of ``games``, and its ``meta``.
+        self.columns: Row = {}
+        self.about: Row = {}
+        self._heard: defaultdict[str, list[tuple[Row, Row]]] = defaultdict(list)
+
+    def step(self, **place: Any) -> None:
+        """``ref`` counts the turns and the host's messages."""
+        self.steps += 1
+        self.at(self.steps, **({"flag": None} | place))
+
+    def tell(self, row: Row, to: Audience = None) -> Row | None:
+        heard = super().tell(row, to)
+        for listener in heard["listeners"] if heard else ():
+            self._heard[listener].append((row, heard or {}))
+        return heard
+
+    def announce(self, text: str, *, topic: str | None = None, to: Audience = None, raw: str = "") -> Row:
+        self.step()
+        return self.event("announcement", value=topic, text=text, to=to, meta={"raw": raw} if raw else None)
+
+    def jot(self, kind: str, actor: str, **more: Any) -> None:
+        """An event for the experimenter, which no prompt will hold."""
+        self.forget([self.event(kind, actor=actor, to=NOBODY, **more)])
+
+    def turn(
+        self,
+        player: str,
+        act: str,
+        instruction: str,
+        options: Sequence[str] = (),
+        *,
+        picks: tuple[int, int] = (1, 1),
+        speaks: bool = True,
+    ) -> Turn:
+        self.step()
+        known = {row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}
+
+        def view() -> View:
+            return Corpus(to_frames([self])).view(self.game_id, player, seq=self.seq + 1, remembered=True)
+
+        return Turn(
+            player=player,
+            act=act,
+            instruction=instruction,
+            options=[*options],
+            picks=picks if options else (0, 0),
+            speaks=speaks,
+            living=[*self.living],
+            round=self.place["round"],
+            ref=self.steps,
+            seed=seed_from(self.seed, self.steps),
+            known=[*known.values()],
+            view=view,
+        )
+
+    def keep(self, turn: Turn, move: Move) -> Move:
+        """Go to the turn's place, and write down the move as it came. Nobody learns of it by that."""
+        self.at(turn.ref)
+        self.columns["tokens"] += move.prompt_tokens + move.completion_tokens
+        if move.dropped:
+            dropped = self.about.setdefault("dropped_options", {})
+            dropped[turn.player] = sorted({*dropped.get(turn.player, ()), *move.dropped})
+        target = [*move.chosen] if len(move.chosen) > 1 else move.target
+        self.add_here(
+            "probes",
+            player=turn.player,
+            kind=turn.act,
+            question=turn.instruction,
+            answer=move.raw,
+            parsed={"words": move.words, "target": target, "fault": move.fault},
+            flag="unparsed" if move.fault else None,
+            meta={"seed": turn.seed, "prompt_tokens": move.prompt_tokens, "completion_tokens": move.completion_tokens},
+        )
+        self.think(turn.player, turn.act, move.reasoning)
+        return move
