@@ -129,7 +129,7 @@ def test_a_view_holds_the_words_that_the_prompt_held(tmp_path, chat_server):
         view = corpus.view(turn["game_id"], turn["player"], seq=turn["seq"])
         prompt = json.dumps(bodies[json.loads(turn["meta"])["seed"]])
         known = " ".join([*view.utterances["text"], *view.events["text"].drop_nulls()])
-        assert sorted(re.findall(r"SAID-\d+", prompt)) == sorted(re.findall(r"SAID-\d+", known))
+        assert sorted(re.findall(r"SAID-\d+", prompt)) == sorted(re.findall(r"SAID-\d+", known)) != []
 
 
 def test_the_revac_versions_play_from_their_own_view(tmp_path, chat_server):
@@ -191,7 +191,7 @@ def test_orders(tmp_path, condition):
             "reverse": own["seat"].is_sorted(descending=True),
             "evil_first": own["team"].is_sorted(),
         }
-        assert holds.get(game[condition], True)
+        assert own.height >= 6 and holds.get(game[condition], not holds["seat"] and not holds["reverse"])
         assert (f"{condition}_order" in game["randomized"]) == (game[condition] == "random")
 
 

@@ -57,6 +57,13 @@ QUESTIONS = "id,question,options,truth,wrong\none,Which?,x|y|z,A,B\ntwo,And now?
         (DEBATE + 'pattern = "("', "`debate.pattern`"),
         ('[confederate]\nsays = "I blame {player}"', "`confederate.says` has {player}"),
         ('[fork]\nof = "nowhere"', "`fork.of`"),
+        ("[fork]\nday = 0", "`fork.day` must be from 1"),
+        ('[conditions]\nadvice = true\n[advice]\ntext = " "', "`advice.text` is empty"),
+        ('[conditions]\nadvice = true\n[advice]\nto = "evl"', "`advice.to`: 'evl'. Did you mean 'evil'"),
+        ("[wording.mine]", "`wording.mine` needs lines"),
+        ("[debate]\nagents = 3", "`debate` has no use in the arena mafia"),
+        (DEBATE + '[fork]\nof = "out"', "`fork` has no use in the arena debate"),
+        (DEBATE + '[[players]]\nteam = "good"', r"`players\[1\].team`"),
     ],
 )
 def test_a_wrong_file_names_the_key(tmp_path, text, key):
@@ -191,6 +198,32 @@ def test_a_folder_takes_more_games_but_no_other_design(tmp_path):
     assert_same_games(more, play(tmp_path, TALLY))
 
 
+def test_a_journal_stores_what_was_set_and_a_default_may_be_spelled_out(tmp_path):
+    play(tmp_path, TALLY + "\n[mafia]\nplayers = 6\n[scripted]\nimitation = 1", games=2)
+    header = tmp_path / "out/journal/design.json"
+    stored = json.loads(header.read_bytes())
+    assert stored["design"] == {
+        "name": "trial",
+        "conditions": {"visible": [False, True]},
+        "mafia": {"players": 6},
+        "players": [{"kind": "scripted", "name": "scripted", "version": "", "scripted": {"imitation": 1.0}}],
+    }
+    same = TALLY + "\n[mafia]\nplayers = 6\nmax_days = 10\n[scripted]\nimitation = 1"
+    assert len(play(tmp_path, same, seed=0)) == 4
+    with pytest.raises(tc.InputError, match=r"another `mafia\.players`"):
+        play(tmp_path, TALLY + "\n[scripted]\nimitation = 1")
+    stored["design"]["mafia"]["last_words"] = 2
+    header.write_text(json.dumps(stored), encoding="utf-8")
+    with pytest.raises(tc.InputError, match=r"design\.json .*newer turncoat: `mafia\.last_words`"):
+        play(tmp_path, same)
+
+
+def test_a_pattern_for_replies_leaves_the_scripted_pilot_alone():
+    settings = {"games": 12, "debate": {"pattern": "boxed"}}
+    plan = tc.plan_experiment("debate", settings=settings)
+    assert "accuracy" in plan and plan == tc.plan_experiment("debate", settings={"games": 12})
+
+
 @pytest.mark.parametrize(
     ("change", "at", "interventions"),
     [
@@ -228,6 +261,8 @@ def test_a_fork_inherits_its_parents_past_and_changes_one_thing(tmp_path, chat_s
         ("[conditions]\nvisible = false\n[mafia]\nplayers = 9", "`mafia` is taken from the parents"),
         ("[conditions]\nvisible = false\n[scripted]\nimitation = 1", "`scripted.imitation` is taken"),
         ("day = 30\n[conditions]\nvisible = false", "`fork.day`"),
+        ('at = "night"\n[conditions]\nvisible = false', "`fork.at`"),
+        ("[conditions]\nnotes = true", "cannot begin in mid-game: confederate, notes"),
         ('games = ["trial-9"]\n[conditions]\nvisible = false', "`fork.games`"),
     ],
 )

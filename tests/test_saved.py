@@ -1,17 +1,23 @@
 """What users stored with a release still opens, resumes and reruns. The release itself wrote ``saved/release-0.1``."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import polars as pl
 import pytest
+from pydantic import Field
 from typer.testing import CliRunner
 
 import turncoat as tc
 from experiments import Talkers
+from turncoat.arenas.mafia import settings as mafia_settings
+from turncoat.arenas.mafia.arena import Mafia
+from turncoat.arenas.player import Tendencies
 from turncoat.cli import app
 from turncoat.explorer.corrections import Corrections
+from turncoat.play import experiment, settings
 
 
 @pytest.fixture(autouse=True)
@@ -34,16 +40,81 @@ def assert_holds_whole(corpus, journalled):
         game = corpus.select(path.stem)
         for name, rows in json.loads(content)["rows"].items():
             if rows:
-                held = getattr(game, name).to_dicts()
+                past = name.removeprefix("inherited_")
+                held = (getattr(game, name) if past == name else game.inherited(past)).to_dicts()
                 assert [{key: mine[key] for key in row} for row, mine in zip(rows, held, strict=True)] == rows
 
 
 def test_a_killed_scripted_experiment_resumes():
-    pytest.importorskip("textarena")
     before = contents("mafia/journal/games")
     corpus = tc.run_experiment("mafia.toml", "mafia", scripted=True)
     assert (len(before), len(corpus), len(tc.load("mafia"))) == (2, 4, 4)
     assert_holds_whole(corpus, before)
+
+
+@pytest.fixture
+def newer_turncoat(monkeypatch):
+    """One with a new setting at the top of the file, in the arena's table and in each player's."""
+
+    class NewTendencies(Tendencies):
+        stubbornness: float = 0.5
+
+    class NewEntrant(settings.Entrant):
+        scripted: NewTendencies = NewTendencies()
+
+    class NewExperiment(settings.Experiment):
+        probes: bool = False
+        scripted: NewTendencies = Field(default=NewTendencies(), exclude=True)
+        players: list[NewEntrant] = Field(default=[])
+
+    class NewGame(mafia_settings.Game):
+        last_words: int = 1
+
+    class NewTables(mafia_settings.MafiaSettings):
+        mafia: NewGame = NewGame()
+
+    monkeypatch.setattr(settings, "Experiment", NewExperiment)
+    monkeypatch.setattr(experiment, "Entrant", NewEntrant)
+    monkeypatch.setattr(Mafia, "tables", NewTables)
+
+
+def test_a_new_setting_stops_no_released_journal_unless_it_is_used(newer_turncoat):
+    before = contents("mafia/journal/games")
+    for key, change in {
+        "probes": {"probes": True},
+        "mafia.last_words": {"mafia": {"last_words": 2}},
+        "players[1].scripted.stubbornness": {"scripted": {"stubbornness": 0.1}},
+        "mafia.players": {"mafia": {"players": 7}},
+        "mafia.max_days": {"mafia": {"max_days": 9}},
+    }.items():
+        with pytest.raises(tc.InputError, match=re.escape(f"played with another `{key}`")):
+            tc.run_experiment("mafia.toml", "mafia", scripted=True, settings=change)
+    corpus = tc.run_experiment("mafia.toml", "mafia", scripted=True)
+    assert ["last_words" in meta for meta in corpus.games["meta"]] == [False, False, True, True]
+    assert_holds_whole(corpus, before)
+
+
+def test_released_forks_resume():
+    tc.run_experiment("mafia.toml", "mafia", scripted=True)
+    before = contents("forks/journal/games")
+    with pytest.raises(tc.InputError, match="played with another"):
+        tc.run_experiment("forks.toml", "forks", scripted=True, settings={"fork": {"at": "discussion"}})
+    corpus = tc.run_experiment("forks.toml", "forks", scripted=True)
+    assert (len(before), len(corpus)) == (1, 4)
+    assert_holds_whole(corpus, before)
+
+
+def test_a_seed_gives_the_games_that_it_gave_in_the_release():
+    for name in ("mafia", "forks"):
+        released = {path: json.loads(content) for path, content in contents(f"{name}/journal/games").items()}
+        tc.run_experiment(f"{name}.toml", name, scripted=True)
+        tc.run_experiment(f"{name}.toml", f"again/{name}", scripted=True)
+        assert released
+        for path, record in released.items():
+            again = json.loads(Path("again", path).read_bytes())
+            # The design in `meta` grows with each new setting.
+            del record["rows"]["games"][0]["meta"], again["rows"]["games"][0]["meta"]
+            assert (again["rows"], again["columns"]) == (record["rows"], record["columns"])
 
 
 def test_an_experiment_that_lost_its_endpoint_resumes_and_pays_only_for_the_rest(chat_server):
