@@ -157,7 +157,7 @@ class Mafia(Arena[MafiaSettings]):
         table, env = self.table, self._env
         while (act := env.act or "") in _NIGHT:
             player = env.player
-            mafia = [other for other in table.team("evil") if other in table.living]
+            mafia = [other for other in table.members(table.rules.phases["night"].talk) if other in table.living]
             spared = mafia if act == "kill" else [player]
             options = [other for other in table.living if other not in spared]
             move = yield from self.ask(self._turn(player, act, options))
