@@ -53,7 +53,7 @@ def parsed(document: Mapping[str, Any]) -> Experiment:
     rules = ARENAS[arena]
     usable = {*rules.tables.model_fields, *rules.conditions, *["fork"] * bool(rules.stages)}
     foreign = {"fork", "notes", *(table for other in ARENAS.values() for table in other.tables.model_fields)} - usable
-    for table in sorted(filter(document.get, foreign)):
+    for table in sorted(table for table in foreign if document.get(table) not in ({}, None)):
         raise InputError(f"`{table}` has no use in the arena {arena}. Remove it, or change `arena`.")
     return parse(with_tables(rules.tables), {key: value for key, value in document.items() if key not in foreign})
 
