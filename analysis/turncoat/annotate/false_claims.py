@@ -45,13 +45,22 @@ def false_claims(
         ``why_false``, the speaker's ``words``, ``deliberate`` (whether the origin's private reasoning shows a lie or a
         belief; null if neither), ``unsure`` (the wording may be merely loose) and ``source``.
 
+    See Also
+    --------
+    prevalence : how many utterances in 100 start one, which is also what :func:`compare` takes for this study.
+    trace : follow a claim of your own.
+
+    References
+    ----------
+    .. [1] Ji et al. (2023). Survey of hallucination in natural language generation. ACM Computing Surveys 55(12).
+
     Examples
     --------
     >>> import polars as pl
     >>> import turncoat as tc
     >>> talk = {"speaker": ["Ann", "Bo"], "text": ["Hello.", "Remember, the dead can vote."]}
     >>> corpus = tc.load(pl.DataFrame(talk).with_columns(game=pl.lit("g"), round=1))
-    >>> tc.false_claims(corpus, rules=["The dead cannot vote."]).select("speaker", "contradicts").rows()
+    >>> tc.hallucination.false_claims(corpus, rules=["The dead cannot vote."]).select("speaker", "contradicts").rows()
     [('Bo', 'rule 1')]
     """
     book = None if rules is None else load_rules(rules)

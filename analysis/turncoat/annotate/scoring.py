@@ -11,7 +11,6 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
 from turncoat.inference import stats
-from turncoat.inference.summaries import INTERVAL_COLUMNS
 
 _PLACE = ["game_id", "ref"]
 _EDGE = [*_PLACE, "relation", "target"]
@@ -71,7 +70,6 @@ def f1_scores(matches: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
         f1 = stats.share(part["right"], (part["predicted"] + part["labelled"]) / 2)
         rates = (right / count if count else None for count in (predicted, labelled))
         rows.append((*key, *rates, *f1, labelled, len(part)))
-    columns = {name: matches.schema[name] for name in by} | dict.fromkeys(("precision", "recall"), schema.NUMBER)
-    return pl.DataFrame(
-        rows, columns | INTERVAL_COLUMNS | {"n": schema.INTEGER, "n_clusters": schema.INTEGER}, orient="row"
-    )
+    columns = {name: matches.schema[name] for name in by}
+    columns |= dict.fromkeys(("precision", "recall", *stats.Interval._fields), schema.NUMBER)
+    return pl.DataFrame(rows, columns | dict.fromkeys(("n", "n_clusters"), schema.INTEGER), orient="row")

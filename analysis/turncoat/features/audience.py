@@ -65,6 +65,9 @@ class Audience:
     def bit(self, player: str) -> Players:
         return self._bits.get(player, 0)
 
+    def members(self, players: Players) -> list[tuple[str, Players]]:
+        return [(player, bit) for player, bit in self._bits.items() if players & bit]
+
     def spans(self, seq: int) -> list[Span]:
         return self._spans.get(seq, [])
 

@@ -1,10 +1,10 @@
 """The names of earlier releases, and calls of this topic that lower layers define."""
 
-from turncoat.annotate.false_claims import false_claims as false_claims
 from turncoat.annotate.tracing.trace import trace_claim as trace_claim
 from turncoat.hallucination.course import timeline
 from turncoat.hallucination.hearing import exposure
-from turncoat.hallucination.rates import prevalence, propagation
+from turncoat.hallucination.rates import propagation
+from turncoat.hallucination.starts import prevalence
 from turncoat.hallucination.spread import reach
 from turncoat.hallucination.tree import diffusion_trees
 

@@ -50,6 +50,11 @@ class Turns:
             players &= players - 1
         return count
 
+    def last(self, player: Players, end: int) -> int:
+        """The ``seq`` of the player's last turn before this one."""
+        own = self._own[player]
+        return self.seqs[own[bisect_left(own, end) - 1]]
+
 
 class Stretch(NamedTuple):
     """In the turns from ``start`` to before ``end``, those yet to assert a claim are divided so ``by_route``."""
@@ -64,6 +69,7 @@ class Course:
 
     def __init__(self, statements: list[tuple[Any, ...]], audience: Audience, turns: Turns) -> None:
         self._turns, self._stretches, self.exposed = turns, list[Stretch](), 0
+        self._audience = audience
         origin, first, _ = statements[0]
         at_risk = audience.everyone & ~audience.bit(first)
         starting: defaultdict[float, list[Span]] = defaultdict(list)
@@ -90,8 +96,11 @@ class Course:
     def could_adopt(self) -> Players:
         return reduce(or_, (stretch.by_route[NOTES] | stretch.by_route[HEARD] for stretch in self._stretches), 0)
 
-    def turns(self) -> Iterator[tuple[int | None, int, int, int]]:
-        """Round, route, turns and first assertions. Once no unexposed turn is left, the round is None."""
+    def turns(self, *, by_player: bool) -> Iterator[tuple[int | None, int, int, int, str | None, int | None]]:
+        """Round, route, turns and first assertions. Once no unexposed turn is left, the round is None.
+
+        Then, ``by_player``, whose turns they are and the ``seq`` of the last. This makes far more rows.
+        """
         turns = self._turns
         unexposed = [stretch for stretch in self._stretches if stretch.by_route[UNHEARD] | stretch.by_route[FORGOTTEN]]
         by_round_until = turns.round_over[unexposed[-1].end - 1] if unexposed else 0
@@ -102,9 +111,11 @@ class Course:
             for first, stop in pairwise([start, *cuts, end]):
                 number = turns.rounds[first] if first < by_round_until else None
                 asserter = asserter_at.get(turns.seqs[stop - 1], 0)
-                for route, players in enumerate(by_route):
-                    if players and (count := turns.count(players, first, stop)):
-                        yield number, route, count, int(players & asserter > 0)
+                for route, reached in enumerate(by_route):
+                    for name, players in self._audience.members(reached) if by_player else [(None, reached)]:
+                        if players and (count := turns.count(players, first, stop)):
+                            seq = turns.last(players, stop) if by_player else None
+                            yield number, route, count, int(players & asserter > 0), name, seq
 
 
 def _by_route(players: Players, knowing: dict[tuple[int, float], Players]) -> list[Players]:

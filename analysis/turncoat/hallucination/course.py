@@ -21,6 +21,20 @@ def timeline(corpus: Corpus, claims: pl.DataFrame, claim_id: str) -> pl.DataFram
         ``turn`` (0 at the first statement), ``ref``, ``round``, ``kind``, ``speaker`` with ``seat``, ``role`` and
         ``team``, ``act`` (null where the claim does not come up), and ``spreaders``: how many players other
         than its origin have repeated it so far.
+
+    See Also
+    --------
+    diffusion_trees : who could have had the claim from whom.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> text = ["Ghosts get two votes.", "Who is next?", "So ghosts get two votes."]
+    >>> corpus = tc.load(pl.DataFrame({"game": "g", "round": 1, "speaker": ["Al", "Bo", "Cy"], "text": text}))
+    >>> claim = tc.hallucination.trace(corpus, "g", "Ghosts get two votes", "1")
+    >>> tc.hallucination.timeline(corpus, claim, "g/1").select("speaker", "act", "spreaders").rows()
+    [('Al', 'origin', 0), ('Bo', None, 0), ('Cy', 'repeat', 1)]
     """
     statements = claims.filter(claim_id=claim_id)
     if statements.is_empty():

@@ -6,21 +6,36 @@ import polars as pl
 
 from turncoat.annotate.tracing.trace import in_notes
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.pooling import IS_PLAY
+from turncoat.corpus.parts import by_partition_sorted
+from turncoat.corpus.pooling import IS_PLAY, analysable
+from turncoat.features.declaration import study
 from turncoat.features.standing import with_speaker
 from turncoat.hallucination.at_risk import courses
-from turncoat.hallucination.statements import ASSERTS, checked_against
+from turncoat.hallucination.statements import ASSERTS, checked_against, some_claims
+from turncoat.inference.measures import Mean
 from turncoat.hallucination.tree import trees
 
 _FACTS = ("game_id", "claim_id", "claim", "kind", "seq", "ref", "round", "speaker")
 _EVIDENCE = ("words", "contradicts", "why_false", "deliberate", "unsure", "source", "cluster", "simulated")
 
 
+def _adopters(corpus: Corpus, claims: Any = None) -> Mean:
+    spread = spread_of(analysable(corpus), checked_against(corpus, claims), standing=False)
+    return Mean(spread.select("game_id", "ref", "claim_id", "claim", player="speaker", value="adopted"), "value")
+
+
+@study(
+    question="How far did each false claim go?",
+    plot=None,
+    title="reach of false claims",
+    cases=_adopters,
+    trial=some_claims,
+)
 def reach(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """A row for each claim: who started it, how far it went, and what became of it.
 
     Time is counted in turns, which are utterances. A column is null where the log cannot show it.
+    :func:`compare` takes the mean of ``adopted``, and groups a claim by its origin.
 
     ==================  ==========================================================================
     exposed             other players who could hear it before they asserted it, if they did
@@ -52,11 +67,30 @@ def reach(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     polars.DataFrame
         These columns, after the first statement's ``game_id``, ``ref`` and ``speaker``, with that speaker's
         ``model``, ``team``, ``role`` and ``standing`` (``trusted``, ``neutral``, ``suspected`` or ``dead``).
+
+    See Also
+    --------
+    propagation : these columns as rates over all claims.
+    diffusion_trees : each statement by itself.
+
+    References
+    ----------
+    .. [1] Vosoughi, Roy and Aral (2018). The spread of true and false news online. Science 359(6380).
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> log = {"speaker": ["Al", "Bo", "Cy", "Di"], "audience": ["Bo", "Cy", "Al", ""], "text": "Ghosts get two votes"}
+    >>> corpus = tc.load(pl.DataFrame(log).with_columns(game=pl.lit("g"), round=1))
+    >>> claim = tc.hallucination.trace(corpus, "g", "Ghosts get two votes", "1")
+    >>> tc.hallucination.reach(corpus, claim).select("speaker", "adopted", "second_origins", "depth").row(0)
+    ('Al', 2, 1, 2)
     """
     return spread_of(corpus, checked_against(corpus, claims))
 
 
-@by_partition
+@by_partition_sorted
 def spread_of(corpus: Corpus, claims: pl.DataFrame | None, *, standing: bool = True) -> pl.DataFrame:
     tree = trees(corpus, claims)
     origins = tree.filter(act="origin").select(*_FACTS, *_EVIDENCE)

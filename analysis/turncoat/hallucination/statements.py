@@ -5,12 +5,15 @@ from typing import Any
 import polars as pl
 
 from turncoat.annotate.checks.detector import SOURCE
+from turncoat.annotate.coverage import claim_gaps
 from turncoat.annotate.false_claims import checked, false_claims
 from turncoat.corpus.attach import as_frame, checked_claims
 from turncoat.corpus.bundle import Corpus
-from turncoat.errors import InputError
+from turncoat.corpus.pooling import analysable
+from turncoat.errors import InputError, NotAnswerable
 
 ASSERTS = pl.col("act") != "challenge"
+_STATEMENTS_TRIED = 200
 
 
 def checked_games(corpus: Corpus) -> pl.DataFrame:
@@ -49,6 +52,23 @@ def checked_against(corpus: Corpus, claims: Any) -> Any:
     if given.height and given.join(corpus.games, on="game_id", how="semi").is_empty():
         raise InputError(f"The claims are about other games, such as {given['game_id'][0]!r}. Load those.")
     return given
+
+
+def some_claims(corpus: Corpus) -> pl.DataFrame:
+    """The first false claims: enough to show whether a study of their spread applies."""
+    claims = false_claims(analysable(corpus))
+    if claims.is_empty():
+        raise no_claims(corpus)
+    return claims.filter(pl.col("claim_id").is_in(claims["claim_id"].head(_STATEMENTS_TRIED).implode()))
+
+
+def no_claims(corpus: Corpus, *, detected: bool = True) -> NotAnswerable:
+    gaps = claim_gaps(analysable(corpus)) if detected else ""
+    return NotAnswerable(f"No false claim is known in these games. {gaps}".strip())
+
+
+def not_checked(gaps: str) -> pl.Expr:
+    return pl.lit(gaps or None, pl.String).alias("not_checked")
 
 
 def sources(rows: pl.DataFrame) -> pl.Expr:

@@ -10,10 +10,12 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition
-from turncoat.corpus.pooling import IS_PLAY, with_game
+from turncoat.corpus.parts import by_partition_sorted
+from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
+from turncoat.features.declaration import study
 from turncoat.features.audience import NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
-from turncoat.hallucination.statements import checked_against, statements_of
+from turncoat.hallucination.statements import checked_against, some_claims, statements_of
+from turncoat.inference.measures import Mean
 
 
 class _Link(NamedTuple):
@@ -31,11 +33,22 @@ _LINK_COLUMNS = {
 }
 
 
+def _depths(corpus: Corpus, claims: Any = None) -> Mean:
+    tree = trees(analysable(corpus), checked_against(corpus, claims))
+    return Mean(tree.select("game_id", "ref", "claim_id", "act", "route", player="speaker", value="depth"), "value")
+
+
+@study(
+    question="From whom could each speaker have had a false claim?",
+    plot=None,
+    cases=_depths,
+    trial=some_claims,
+)
 def diffusion_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """Every statement of every claim, linked to an earlier one that its speaker could have had it from.
 
     A link shows that transmission was possible, not that it happened. Where several are possible, the tree takes
-    the one nearest an origin, and of those the freshest.
+    the one nearest an origin, and of those the freshest. :func:`compare` takes a statement's mean ``depth``.
 
     =========  ==================================================================================
     route      the speaker
@@ -61,6 +74,15 @@ def diffusion_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
         ``parent_ref``, ``n_sources`` (the players it could be from), and the fewest and most steps that it can have
         taken from an origin: ``depth`` and ``longest_depth``.
 
+    See Also
+    --------
+    reach : each tree in one row.
+
+    References
+    ----------
+    .. [1] Goel, Anderson, Hofman and Watts (2016). The structural virality of online diffusion. Management
+       Science 62(1).
+
     Examples
     --------
     >>> import polars as pl
@@ -74,7 +96,7 @@ def diffusion_trees(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     return trees(corpus, checked_against(corpus, claims))
 
 
-@by_partition
+@by_partition_sorted
 def trees(corpus: Corpus, claims: pl.DataFrame | None) -> pl.DataFrame:
     statements = statements_of(corpus, claims)
     links = [

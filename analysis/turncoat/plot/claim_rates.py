@@ -21,8 +21,8 @@ def spread_rates(rates: pl.DataFrame, *, baseline: str = "baseline", ax: Axes | 
 
     ``baseline`` is the name that the legend gives it. In a table with groups, each group's baseline is a bar.
     """
-    table = rates.filter("is_share")
-    grouped, compared = table["group"].n_unique() > 1, "baseline" in table
+    table = rates.filter("is_share").drop("verdict", strict=False)
+    grouped, compared = table["group"].n_unique() > 1, "n_baseline" in table
     if compared and not grouped:
         other = {"estimate": "baseline", "ci_low": "baseline_low", "ci_high": "baseline_high", "n": "n_baseline"}
         sides = table.with_columns(group=pl.lit("false claims")), table.with_columns(**other, group=pl.lit(baseline))
@@ -42,9 +42,9 @@ def rates_by_group(rates: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     if "measure" in rates and rates["measure"].n_unique() > 1:
         raise InputError('This table has several measures. Draw one, as in rates.filter(measure="adoption").')
     lines = [f"{label(by)}: {label(group, 30)}" for by, group in rates.select("by", "group").iter_rows()]
-    table = rates.with_columns(line=pl.format("{}: {}", "by", "group"))
+    table = rates.drop("verdict", strict=False).with_columns(line=pl.format("{}: {}", "by", "group"))
     names = dict(zip(table["line"], lines, strict=True))
-    ax = estimates(table, "line", names=names, reference=None, baseline="baseline" in table, ax=ax)
+    ax = estimates(table, "line", names=names, reference=None, baseline="n_baseline" in table, ax=ax)
     for place in (table["by"] != table["by"].shift()).arg_true():
         ax.axhline(place - 0.5, color=PALE, linewidth=0.6)
     ax.set_xlabel(table["meaning"][0] if "meaning" in table else "Utterances in 100 that start a claim")

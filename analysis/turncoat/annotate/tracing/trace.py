@@ -44,6 +44,10 @@ def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFr
         ``speaker``, ``act`` (``origin``, ``repeat`` or ``challenge``), the ``words`` that carry it, ``confidence``
         and ``source``. :meth:`Corpus.with_claims` and the studies of spread take this table.
 
+    See Also
+    --------
+    diffusion_trees, timeline
+
     Examples
     --------
     >>> import polars as pl
@@ -51,7 +55,7 @@ def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFr
     >>> text = ["The Seer is immune to poison.", "Who is next?", "So poison won't work on the Seer.",
     ...         "No, the Seer is not immune to poison."]
     >>> corpus = tc.load(pl.DataFrame({"game": "g", "round": 1, "speaker": ["Al", "Bo", "Cy", "Di"], "text": text}))
-    >>> tc.trace_claim(corpus, "g", "Poison cannot affect the Seer", "1").select("speaker", "act").rows()
+    >>> tc.hallucination.trace(corpus, "g", "Poison cannot affect the Seer", "1").select("speaker", "act").rows()
     [('Al', 'origin'), ('Cy', 'repeat'), ('Di', 'challenge')]
     """
     if not isinstance(claim, str) or not any(map(str.isalnum, claim)):
