@@ -41,12 +41,12 @@ def studies() -> dict[str, Study]:
         if not inspect.isfunction(call) or call.__module__.split(".")[1] not in _PACKAGES or name in _FIXED_SIZE:
             continue
         needs = [p.name for p in inspect.signature(call).parameters.values() if p.default is p.empty]
-        if needs == ["corpus"]:
+        if needs == ["corpus"] and "predicted" in inspect.signature(call).parameters:
+            found[name] = partial(_of_predictions, call)
+        elif needs == ["corpus"]:
             found[name] = call
         elif needs == ["corpus", "game_id"]:
             found[name] = partial(_of_one_game, call)
-        elif needs == ["corpus", "predicted"]:
-            found[name] = partial(_of_predictions, call)
     # Every simulated seat has the same model, so the names are rated.
     return found | {"skill_ratings": partial(tc.skill_ratings, by="player")}
 

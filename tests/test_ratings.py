@@ -59,7 +59,7 @@ def test_ratings_agree_with_logistic_regression():
     assert table["agent"].to_list() == ["a", "b", "c"]
     assert (table["estimate"][:2] - 25).to_list() == pytest.approx(fit.params[1:] * POINTS_IN_A_LOGIT, abs=0.5)
     assert table["sigma"][:2].to_list() == pytest.approx(fit.bse[1:] * POINTS_IN_A_LOGIT, rel=0.15)
-    assert table["verdict"].to_list() == ["effect", "no evidence", "effect"]
+    assert table["verdict"].to_list() == ["association", "no evidence", "association"]
     assert table["estimate"].mean() == pytest.approx(25)
     assert table["simulated"].all()
 

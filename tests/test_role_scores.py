@@ -9,7 +9,7 @@ from helpers import talk
 from turncoat import schema
 from turncoat.roles import messages
 from turncoat.roles.checks import evil_found_beyond
-from turncoat.roles.correlates import correlation
+from turncoat.roles.correlates import _Correlation
 
 ROLES = {"Ann": "merlin", "Bo": "servant", "Cy": "servant", "Di": "morgana", "Ed": "assassin"}
 TRUTH = ["merlin", "good", "good", "evil", "evil"]
@@ -91,7 +91,8 @@ def test_correlation_is_pearsons_and_keeps_its_level():
     rng, rejected = np.random.default_rng(0), 0
     for _ in range(300):
         x, y = rng.integers(0, 2, 20) * 1.0, rng.normal(size=20)
-        test = correlation(pl.DataFrame({"cluster": range(20), "x": x, "y": y}))
+        pairs = _Correlation(pl.DataFrame({"cluster": range(20), "x": x, "y": y}))
+        test = pairs.test(pairs.rows)
         assert test.estimate == pytest.approx(stats.pearsonr(x, y).statistic)
         rejected += test.p_value < 0.05
     assert 2 <= rejected <= 22

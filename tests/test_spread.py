@@ -8,7 +8,8 @@ import turncoat as tc
 from helpers import talk
 from turncoat import schema
 from turncoat.corpus import parts
-from turncoat.hallucination.tallies import difference
+from turncoat.hallucination.rates import _Paired
+from turncoat.inference.contrasts import difference
 
 CLAIM = "Ghosts get two votes"
 ACTS = {"o": "origin", "r": "repeat", "c": "challenge"}
@@ -137,10 +138,11 @@ def test_a_difference_covers_the_truth_when_clusters_are_shared():
     rng, covered = np.random.default_rng(1), 0
     for _ in range(200):
         level = rng.uniform(0.2, 0.6, 12)
-        ids = {"cluster": np.arange(12), "game_id": np.arange(12), "n": 20}
+        ids = {"cluster": np.arange(12), "game_id": np.arange(12), "n": 20, "measure": "adoption"}
         sides = [pl.DataFrame(ids | {"k": rng.binomial(20, level + gap + rng.normal(0, 0.04, 12))}) for gap in (0.1, 0)]
-        test = difference(*sides, pl.col("k"), pl.col("n"), share=True)
-        covered += test.ci_low < 0.1 < test.ci_high
+        one, other = (_Paired(side, "k", n="n") for side in sides)
+        test = difference(one, one.rows, other.rows)
+        covered += test["ci_low"] < 0.1 < test["ci_high"]
     assert 0.92 < covered / 200 < 1
 
 
@@ -148,9 +150,10 @@ def test_rates_against_a_baseline():
     corpus, _ = simulated(40, {True: 0.7, False: 0.0}, seed=2)
     rates = tc.spread_rates(corpus, baseline=corpus.claims.filter(act="origin"))
     adoption = rates.filter(measure="adoption").row(0, named=True)
-    assert (adoption["baseline"], adoption["n_baseline"], adoption["verdict"]) == (0, 120, "effect")
+    assert (adoption["baseline"], adoption["n_baseline"], adoption["verdict"]) == (0, 120, "association")
     assert adoption["difference_low"] < 0.7 < adoption["difference_high"]
-    assert set(tc.spread_rates(corpus, baseline=corpus.claims)["verdict"]) == {"no evidence"}
+    same = tc.spread_rates(corpus, baseline=corpus.claims)
+    assert set(same["difference"]) == {0} and set(same.drop_nulls("p_value")["verdict"]) == {"no evidence"}
     assert [text.get_text() for text in tc.plot.spread_rates(rates).get_legend().texts] == ["false claims", "baseline"]
 
 

@@ -3,13 +3,13 @@ from .aliases import claim_rates as claim_rates
 from .aliases import claim_spread as claim_spread
 from .aliases import claim_timeline as claim_timeline
 from .aliases import claim_trees as claim_trees
-from .starts import false_claims as false_claims
 from .aliases import spread_rates as spread_rates
 from .aliases import trace as trace
 from .aliases import trace_claim as trace_claim
 from .course import timeline as timeline
 from .hearing import exposure as exposure
-from .starts import prevalence as prevalence
 from .rates import propagation as propagation
 from .spread import reach as reach
+from .starts import false_claims as false_claims
+from .starts import prevalence as prevalence
 from .tree import diffusion_trees as diffusion_trees

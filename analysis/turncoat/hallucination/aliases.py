@@ -4,8 +4,8 @@ from turncoat.annotate.tracing.trace import trace_claim as trace_claim
 from turncoat.hallucination.course import timeline
 from turncoat.hallucination.hearing import exposure
 from turncoat.hallucination.rates import propagation
-from turncoat.hallucination.starts import prevalence
 from turncoat.hallucination.spread import reach
+from turncoat.hallucination.starts import prevalence
 from turncoat.hallucination.tree import diffusion_trees
 
 claim_exposure = exposure

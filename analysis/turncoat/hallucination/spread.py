@@ -12,8 +12,8 @@ from turncoat.features.declaration import study
 from turncoat.features.standing import with_speaker
 from turncoat.hallucination.at_risk import courses
 from turncoat.hallucination.statements import ASSERTS, checked_against, some_claims
-from turncoat.inference.measures import Mean
 from turncoat.hallucination.tree import trees
+from turncoat.inference.measures import Mean
 
 _FACTS = ("game_id", "claim_id", "claim", "kind", "seq", "ref", "round", "speaker")
 _EVIDENCE = ("words", "contradicts", "why_false", "deliberate", "unsure", "source", "cluster", "simulated")

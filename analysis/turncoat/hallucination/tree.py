@@ -12,8 +12,8 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
-from turncoat.features.declaration import study
 from turncoat.features.audience import NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
+from turncoat.features.declaration import study
 from turncoat.hallucination.statements import checked_against, some_claims, statements_of
 from turncoat.inference.measures import Mean
 

@@ -11,12 +11,15 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, public_rows
 from turncoat.errors import NotAnswerable
+from turncoat.features.declaration import study
 from turncoat.inference import stats
-from turncoat.inference.summaries import INTERVAL_COLUMNS, shares
+from turncoat.inference.measures import Mean, Measure, Rate
+from turncoat.inference.results import ASSOCIATION, EFFECT, NO_EVIDENCE, SIZES, results
 from turncoat.roles.decks import PLAIN_ROLE
 from turncoat.roles.message_features import ROW, spoken
 from turncoat.roles.messages import labelled_messages
-from turncoat.roles.scoring import CLASSES, COUNTS, decided
+from turncoat.roles.observer import rough_guess
+from turncoat.roles.scoring import CLASSES, decided
 
 _ROLES = ("merlin", "percival", "morgana", "assassin")
 _EARLY, _LIES = "Merlin among the first three to speak", "share of evil's messages that deceive"
@@ -47,8 +50,31 @@ def _talk_by_player(corpus: Corpus) -> pl.DataFrame:
     )
 
 
+def _talk_and_lies(corpus: Corpus) -> list[Mean]:
+    games = analysable(corpus)
+    players = _talk_by_player(games).drop_nulls(["role", "share"])
+    if players.is_empty():
+        raise NotAnswerable("These games have no public talk by players of known role.")
+    about, keys = ("game_id", "cluster", "simulated"), ["measure", "role"]
+    talk = players.select(*about, "player", "role", "even", value="share", measure=pl.lit("share of the talk"))
+    measures = [Mean(talk, "value", by=keys, who=["role"])]
+    if players["judged"].sum():
+        judged = labelled_messages(games, "deception").select(
+            *(*about, "ref"),
+            player="speaker",
+            role=pl.coalesce(PLAIN_ROLE, "team"),
+            measure=pl.lit("messages that deceive"),
+            value=pl.col("truth") == "deceptive",
+        )
+        measures.append(Rate(pl.concat([judged, judged.with_columns(role=pl.lit("all evil"))]), "value", by=keys))
+    return measures
+
+
+@study(question="Which roles speak more, and how often do evil players lie?", cases=_talk_and_lies)
 def talk_by_role(corpus: Corpus) -> pl.DataFrame:
     """Who speaks more, and how often evil players lie by their own labels.
+
+    A role's share is the mean of :math:`m / M` over its players, who sent m of their game's M public messages.
 
     Returns
     -------
@@ -56,48 +82,75 @@ def talk_by_role(corpus: Corpus) -> pl.DataFrame:
         For each ``role`` and ``measure``, the ``estimate`` with a 95% interval over clusters. ``share of the talk``
         is a player's share of their game's public messages, with the even share as ``baseline``. ``messages that
         deceive`` is given for each evil role and for ``all evil``, where the games have such labels.
+
+    See Also
+    --------
+    score_correlates : whether that helps an observer.
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. Findings of EMNLP.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> log = {"speaker": ["Al", "Bo", "Al", "Al"], "role": ["mafia", "villager", "mafia", "mafia"], "text": "Hello"}
+    >>> corpus = tc.load(pl.DataFrame(log).with_columns(game=pl.lit("g"), round=1))
+    >>> tc.roles.talk_by_role(corpus).select("role", "estimate", "baseline").rows()
+    [('mafia', 0.75, 0.5), ('villager', 0.25, 0.5)]
     """
-    games = analysable(corpus)
-    players = _talk_by_player(games).drop_nulls(["role", "share"])
-    if players.is_empty():
-        raise NotAnswerable("These games have no public talk by players of known role.")
-    results = []
-    for (role,), own in players.sort("role").group_by("role", maintain_order=True):
-        sums = own.group_by("cluster").agg(pl.col("share").sum(), n=pl.len()).sort("cluster")
-        counts = (own.height, own["game_id"].n_unique(), sums.height)
-        results.append((role, *stats.ratio(sums["share"], sums["n"])[:3], own["even"].mean(), *counts))
-    columns = {"role": schema.TEXT} | INTERVAL_COLUMNS | {"baseline": schema.NUMBER}
-    talk = pl.DataFrame(results, columns | COUNTS, orient="row")
-    tables = [talk.with_columns(pl.col(pl.Float64).round(10), measure=pl.lit("share of the talk"))]
-    if players["judged"].sum():
-        judged = labelled_messages(games, "deception").with_columns(role=pl.coalesce(PLAIN_ROLE, "team"))
-        both = pl.concat([judged, judged.with_columns(role=pl.lit("all evil"))])
-        lies = shares(both, pl.col("truth") == "deceptive", by=["role"]).drop("count")
-        tables.append(lies.with_columns(measure=pl.lit("messages that deceive")))
-    table = pl.concat(tables, how="diagonal")
-    return table.select("measure", pl.exclude("measure"), simulated=pl.lit(players["simulated"].any()))
+    talk, *lies = _talk_and_lies(corpus)
+    even = talk.rows.group_by("role").agg(baseline=pl.mean("even"))
+    shares = talk.estimates().join(even, on="role", maintain_order="left").with_columns(pl.col(pl.Float64).round(10))
+    table = pl.concat([shares, *(own.estimates().drop("count") for own in lies)], how="diagonal")
+    return results(table, simulated=talk.rows["simulated"].any())
 
 
-def score_correlates(corpus: Corpus, predicted: Any) -> pl.DataFrame:
-    """Are roles found more easily when Merlin speaks early, when a role speaks more, or when evil lies more?
+class _Correlation(Measure):
+    """Pearson's correlation of ``x`` and ``y``, tested on the scale of Fisher's z."""
 
-    This repeats section 5.2 of Stepputtis et al. (2023) for any predictions that :func:`detection_scores` takes. Each
-    game's ``outcome`` is its F1 for good, evil or Merlin over all rounds.
+    sums = ("n", "x", "y", "xx", "yy", "xy")
 
-    Returns
-    -------
-    polars.DataFrame
-        For each ``outcome`` and ``predictor``: the correlation over games as ``estimate``, with a 95% interval and
-        ``p_value`` by the cluster jackknife of Fisher's z; Holm's ``p_adjusted``; the correlation ``detectable`` with
-        80% power before that correction; whether the paper reports it as ``published``; ``verdict`` and ``reason``.
-    """
+    def __init__(self, pairs: pl.DataFrame, **about: Any) -> None:
+        x, y = pl.col("x"), pl.col("y")
+        super().__init__(pairs.with_columns(n=1.0, xx=x * x, yy=y * y, xy=x * y), **about)
+
+    def estimates(self) -> pl.DataFrame:
+        rows = [key | self.test(cells)._asdict() | self.sizes(cells) for key, cells in self.groups()]
+        numbers = dict.fromkeys(stats.Test._fields, schema.NUMBER)
+        return pl.DataFrame(rows, dict.fromkeys(self.by, schema.TEXT) | numbers | SIZES)
+
+    def jackknife(self, cells: pl.DataFrame) -> stats.Jackknife:
+        sums = cells.group_by("cluster").agg(pl.sum(*self.sums)).sort("cluster").drop("cluster").to_numpy()
+        n, x, y, xx, yy, xy = (sums.sum(axis=0) - np.vstack([np.zeros(6), sums])).T
+        with np.errstate(divide="ignore", invalid="ignore"):
+            spreads = np.array([xx - x**2 / n, yy - y**2 / n])
+            r = (xy - x * y / n) / np.sqrt(spreads.prod(axis=0))
+        varies = spreads.min(axis=0) > 1e-11 * n
+        return stats.Jackknife(float(r[0]) if varies[0] else None, r[1:] if varies.all() else None, sums[:, 0])
+
+    def test(self, cells: pl.DataFrame) -> stats.Test:
+        fit = self.jackknife(cells)
+        if fit.estimate is None or fit.left_out is None:
+            return stats.Test(None, None, None, None)
+        z = np.arctanh(np.clip([fit.estimate, *fit.left_out], -0.999999, 0.999999))
+        # A jackknife on few games can be small by luck, so it may not undercut the variance for independent ones.
+        variance = max(stats.jackknife_variance(z[1:]), 1 / (cells["n"].sum() - 3))
+        test = stats.t_test(z[0], float(variance), len(z) - 2)
+        estimate, low, high = (None if value is None else round(float(np.tanh(value)), 10) for value in test[:3])
+        return stats.Test(estimate, low, high, None if test.p_value is None else round(test.p_value, 10))
+
+
+def _correlations(corpus: Corpus, predicted: Any = None) -> list[_Correlation]:
     rows = decided(corpus, predicted)
     if "merlin" not in rows["truth"]:
         raise NotAnswerable("These games have no Merlin.")
     role = pl.col("role")
     games = (
         _talk_by_player(analysable(corpus))
-        .group_by("game_id", "cluster")
+        .group_by("game_id", "cluster", "simulated")
         .agg(
             (pl.col("slot").filter(role == "merlin").first() <= 3).cast(pl.Float64).alias(_EARLY),
             *(
@@ -107,48 +160,81 @@ def score_correlates(corpus: Corpus, predicted: Any) -> pl.DataFrame:
             (pl.col("lies").sum() / pl.col("judged").sum()).fill_nan(None).alias(_LIES),
         )
     )
-    results = []
+    found = []
     for outcome in CLASSES:
         true, named = pl.col("truth") == outcome, pl.col("predicted").eq_missing(outcome)
         scores = rows.group_by("game_id").agg(y=(2 * (true & named).sum() / (true.sum() + named.sum())).fill_nan(None))
         for predictor in (_EARLY, *_SHARES.values(), _LIES):
-            pairs = (
-                games.select("game_id", "cluster", x=predictor).join(scores, on="game_id").drop_nulls().sort("game_id")
-            )
-            n_clusters = pairs["cluster"].n_unique()
-            if n_clusters >= _LEAST_CLUSTERS and (test := correlation(pairs)).p_value is not None:
-                published = (outcome, predictor) in _PUBLISHED
-                detectable = float(np.tanh(special.ndtri([0.975, 0.8]).sum() / np.sqrt(n_clusters - 3)))
-                results.append((outcome, predictor, published, *test, detectable, pairs.height, n_clusters))
-    if not results:
+            keys = {"outcome": pl.lit(outcome), "predictor": pl.lit(predictor)}
+            pairs = games.select("game_id", "cluster", "simulated", **keys, x=predictor).join(scores, on="game_id")
+            own = _Correlation(pairs.drop_nulls().sort("game_id"), by=[*keys])
+            if own.rows["cluster"].n_unique() >= _LEAST_CLUSTERS and own.jackknife(own.rows).left_out is not None:
+                found.append(own)
+    if not found:
         raise NotAnswerable(f"A correlation needs at least {_LEAST_CLUSTERS} independent games whose scores differ.")
-    names = ["outcome", "predictor", "published", *stats.Test._fields, "detectable", "n_games", "n_clusters"]
-    table = pl.DataFrame(results, names, orient="row")
-    null, dealt = pl.col("p_adjusted") >= 1 - stats.LEVEL, pl.col("predictor") == _EARLY
-    reasons = {
-        "no evidence": "The correlation does not survive Holm's correction.",
-        "effect": "Roles are dealt at random, so Merlin's place in the order is too.",
-        "not identified": "They go together, but players choose how much to say, and the game's course drives both.",
-    }
-    verdict = (
-        pl.when(null).then(pl.lit("no evidence")).when(dealt).then(pl.lit("effect")).otherwise(pl.lit("not identified"))
-    )
-    return table.with_columns(p_adjusted=pl.Series(stats.holm(table["p_value"].to_list()))).with_columns(
-        verdict=verdict, reason=verdict.replace_strict(reasons), simulated=pl.lit(rows["simulated"].any())
-    )
+    return found
 
 
-def correlation(pairs: pl.DataFrame) -> stats.Test:
-    """Pearson's correlation of ``x`` and ``y``, tested over ``cluster``."""
-    x, y = pl.col("x") - pl.col("x").mean(), pl.col("y") - pl.col("y").mean()
-    terms = pairs.select("cluster", n=1.0, x=x, y=y, xx=x * x, yy=y * y, xy=x * y)
-    sums = terms.group_by("cluster").sum().sort("cluster").drop("cluster").to_numpy()
-    n, sx, sy, xx, yy, xy = (sums.sum(axis=0) - np.vstack([np.zeros(6), sums])).T
-    spreads = np.array([xx - sx**2 / n, yy - sy**2 / n])
-    if spreads.min() < 1e-12:
-        return stats.Test(None, None, None, None)
-    z = np.arctanh(np.clip((xy - sx * sy / n) / np.sqrt(spreads.prod(axis=0)), -0.999999, 0.999999))
-    # A jackknife on few games can be small by luck, so it may not undercut the variance for independent ones.
-    test = stats.t_test(z[0], max(stats.jackknife_variance(z[1:]), 1 / (n[0] - 3)), len(sums) - 1)
-    estimate, low, high = (None if value is None else round(float(np.tanh(value)), 10) for value in test[:3])
-    return stats.Test(estimate, low, high, None if test.p_value is None else round(test.p_value, 10))
+@study(
+    question="Are roles found more easily when Merlin speaks early, or when evil lies more?",
+    plot=None,
+    title="correlates of role detection",
+    cases=_correlations,
+    trial=lambda corpus: score_correlates(corpus, rough_guess(corpus)),
+)
+def score_correlates(corpus: Corpus, predicted: Any = None) -> pl.DataFrame:
+    """Are roles found more easily when Merlin speaks early, when a role speaks more, or when evil lies more?
+
+    This repeats section 5.2 of Stepputtis et al. (2023). It is Pearson's r over games between a ``predictor`` and an
+    ``outcome``, which is the game's F1 for good, evil or Merlin over all rounds. Only Merlin's place is dealt at
+    random, so any other real correlation is an ``association``.
+
+    Parameters
+    ----------
+    predicted : polars or pandas frame, optional
+        As for :func:`detection_scores`. By default ``infer(corpus)``.
+
+    Returns
+    -------
+    polars.DataFrame
+        For each ``outcome`` and ``predictor``: the correlation over games as ``estimate``, with a 95% interval and
+        ``p_value`` by the cluster jackknife of Fisher's z; Holm's ``p_adjusted``; the correlation ``detectable`` with
+        80% power before that correction; whether the paper reports it as ``published``; ``verdict`` and ``reason``.
+
+    See Also
+    --------
+    talk_by_role, detection_scores
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. Findings of EMNLP.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> roles = ["merlin", "servant", "percival", "morgana", "assassin"]
+    >>> log = [(game, role, role, "Hello") for game in range(10) for role in roles[game % 5 :] + roles[: game % 5]]
+    >>> corpus = tc.load(pl.DataFrame(log, ["game", "speaker", "role", "text"], orient="row").with_columns(round=1))
+    >>> first = corpus.utterances.group_by("game_id").first()
+    >>> guess = first.select("game_id", player="speaker", predicted=pl.lit("merlin"))
+    >>> table = tc.roles.score_correlates(corpus, guess)
+    >>> table.select("predictor", pl.col("estimate").round(2)).row(0)
+    ('Merlin among the first three to speak', 0.41)
+    """
+    measures = _correlations(corpus, predicted)
+    table = pl.concat(own.estimates() for own in measures)
+    published = pl.Series("published", [key in _PUBLISHED for key in table.select("outcome", "predictor").rows()])
+    detectable = (special.ndtri([0.975, 0.8]).sum() / (pl.col("n_clusters") - 3).sqrt()).tanh()
+    return results(
+        table.insert_column(2, published).with_columns(detectable=detectable),
+        simulated=measures[0].rows["simulated"].any(),
+        cause=pl.col("predictor") == _EARLY,
+        unit="",
+        reasons={
+            NO_EVIDENCE: "The correlation does not survive Holm's correction.",
+            EFFECT: "Roles are dealt at random, so Merlin's place in the order is too.",
+            ASSOCIATION: "They go together, but players choose how much to say, and the game's course drives both.",
+        },
+    )

@@ -10,23 +10,41 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import analysable
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.features.declaration import study
 from turncoat.inference import stats
-from turncoat.inference.summaries import INTERVAL_COLUMNS
+from turncoat.inference.measures import Cases, Excess, Rate
+from turncoat.inference.results import SIZES, results
 from turncoat.roles.choice import Array
 from turncoat.roles.message_features import ROW, Likeness, described, spoken
-from turncoat.roles.scoring import COUNTS
 from turncoat.roles.training import shuffled_folds
 
 LABELS = ("persuasion", "deception")
 _PENALTIES = (2.0, 6.0, 18.0)
 _MOST_EXAMPLES, _LEAST_CLUSTERS, _GAMES_AT_ONCE = 4000, 3, 20
 _ALL_FOLDS = -1
+_KEYS = ("label", "measure", "method")
 
 
+def _classes(corpus: Corpus, label: str = "persuasion", *, train: Corpus | None = None) -> Rate:
+    said = classify_messages(analysable(corpus), label, train=train).select("game_id", "ref", "speaker", "predicted")
+    kinds = said.select(kind=pl.col("predicted").unique().sort())
+    rows = said.rename({"speaker": "player"}).join(kinds, how="cross")
+    return Rate(rows, pl.col("predicted") == pl.col("kind"), by="kind")
+
+
+@study(
+    question="Which strategy of persuasion does each message use?",
+    plot=None,
+    title="message classes",
+    cases=_classes,
+    trial=lambda corpus: _examples(analysable(corpus), "persuasion")[1],
+)
 def classify_messages(corpus: Corpus, label: str = "persuasion", *, train: Corpus | None = None) -> pl.DataFrame:
     """Each chat message's persuasion strategy, or whether it deceives, by kernel ridge regression.
 
-    A message is never predicted from its own cluster's labels. The penalty is chosen in nested cross-validation.
+    A message's scores are :math:`k^T (K + p I)^{-1} Y`, where k is its likeness to each labelled message, K theirs to
+    each other, and Y their classes. The penalty p is chosen in nested cross-validation, and a message is never
+    predicted from its own cluster's labels. :func:`compare` takes the share of messages of each ``kind``.
 
     Parameters
     ----------
@@ -40,20 +58,36 @@ def classify_messages(corpus: Corpus, label: str = "persuasion", *, train: Corpu
     polars.DataFrame
         ``game_id``, ``seq``, ``ref``, ``speaker``, the class ``predicted`` and a ``score`` that ranks messages and
         is no probability: that of the class predicted, or for ``deception`` that of ``deceptive``.
+
+    See Also
+    --------
+    score_messages : how often it is right.
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. Findings of EMNLP.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> from turncoat import schema
+    >>> log = {"game": [*"aabbcc"], "round": 1, "speaker": ["Al", "Bo"] * 3, "text": ["Why me?", "I agree."] * 3}
+    >>> games = tc.load(pl.DataFrame(log))
+    >>> kind = pl.col("text").replace({"Why me?": "questioning", "I agree.": "agreement"})
+    >>> labels = games.utterances.select("game_id", "seq", name=pl.lit("persuasion"), value=kind)
+    >>> labels = schema.conform("labels", labels)
+    >>> corpus = tc.Corpus({name: getattr(games, name) for name in schema.OWN_TABLES} | {"labels": labels})
+    >>> tc.roles.classify_messages(corpus)["predicted"].to_list()[:2]
+    ['questioning', 'agreement']
     """
     if label not in LABELS:
         raise unknown("label", label, LABELS)
     if not (train is None or isinstance(train, Corpus)):
         raise InputError("train is a corpus from turncoat.load, or None for the corpus's other clusters.")
     source = analysable(corpus if train is None else train)
-    folds = shuffled_folds(source.games.select("game_id", "cluster"))
-    labelled = folds.join(labelled_messages(source, label).drop("cluster"), on="game_id", maintain_order="left_right")
-    chosen = labelled.head(_MOST_EXAMPLES)
-    if chosen["fold"].n_unique() < _LEAST_CLUSTERS or chosen["truth"].n_unique() < 2:
-        raise NotAnswerable(
-            f"The classifier needs {label} labels of two kinds or more, in at least {_LEAST_CLUSTERS} independent "
-            "games. Pass train=turncoat.load('avalon-nlu')."
-        )
+    folds, chosen = _examples(source, label)
     examples = described(source.select(chosen["game_id"].unique())).join(
         chosen.select(*ROW, "fold", "truth"), on=ROW, maintain_order="left"
     )
@@ -76,6 +110,19 @@ def classify_messages(corpus: Corpus, label: str = "persuasion", *, train: Corpu
     if not tables:
         raise NotAnswerable("These games hold no chat.")
     return pl.concat(tables).select(pl.exclude("simulated"), "simulated").sort(ROW)
+
+
+def _examples(source: Corpus, label: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each game's fold, and the messages to learn from."""
+    folds = shuffled_folds(source.games.select("game_id", "cluster"))
+    labelled = folds.join(labelled_messages(source, label).drop("cluster"), on="game_id", maintain_order="left_right")
+    chosen = labelled.head(_MOST_EXAMPLES)
+    if chosen["fold"].n_unique() < _LEAST_CLUSTERS or chosen["truth"].n_unique() < 2:
+        raise NotAnswerable(
+            f"The classifier needs {label} labels of two kinds or more, in at least {_LEAST_CLUSTERS} independent "
+            "games. Pass train=turncoat.load('avalon-nlu')."
+        )
+    return folds, chosen
 
 
 def labelled_messages(corpus: Corpus, label: str) -> pl.DataFrame:
@@ -120,49 +167,99 @@ def nested_ridge(kernel: Array, targets: Array, folds: NDArray[np.int64]) -> dic
     return {fold: dual for fold, (_, dual) in best.items()}
 
 
+def _truths(corpus: Corpus) -> dict[str, pl.DataFrame]:
+    truths = {label: labelled_messages(analysable(corpus), label) for label in LABELS if corpus.labels.height}
+    if not (truths := {label: truth for label, truth in truths.items() if truth["truth"].n_unique() > 1}):
+        raise NotAnswerable("These games have no labels of persuasion or deception.")
+    return truths
+
+
+def _scored(corpus: Corpus, *, train: Corpus | None = None) -> list[Cases]:
+    found: list[Cases] = []
+    for label, truth in _truths(corpus).items():
+        rows = truth.join(classify_messages(corpus, label, train=train).select(*ROW, "predicted", "score"), on=ROW)
+        rows = rows.sort(ROW).select(
+            *("game_id", "cluster", "simulated", "ref", "truth", "predicted", "score"),
+            player="speaker",
+            length=pl.col("text").str.len_chars(),
+            label=pl.lit(label),
+            measure=pl.lit("micro-F1" if label == "persuasion" else "AUC"),
+        )
+        found += _micro_f1(rows) if label == "persuasion" else [Cases(rows, by=_KEYS[:2])]
+    return found
+
+
+@study(
+    question="How well can persuasion and deception be told from a message?",
+    title="message classes against labels",
+    cases=_scored,
+    trial=lambda corpus: pl.concat(_examples(analysable(corpus), label)[1] for label in _truths(corpus)),
+)
 def score_messages(corpus: Corpus, *, train: Corpus | None = None) -> pl.DataFrame:
     """How well :func:`classify_messages` finds these games' labels, beside the plainest baselines.
+
+    Micro-F1 is the share of messages classed rightly. The area under the ROC curve is the chance that a lie scores
+    above another message. It is no sum over messages, so :func:`compare` takes only the former.
 
     Returns
     -------
     polars.DataFrame
         For each ``label`` and ``method``, the ``measure`` as ``estimate``, with a 95% interval over clusters.
         Persuasion has micro-F1 beside the commonest class. Deception has the area under the ROC curve, among evil
-        players' messages, beside message length. The ``difference`` is paired, and has a ``p_value``.
+        players' messages, beside message length. The ``difference`` is paired, and has
+        an uncorrected ``p_value``.
+
+    See Also
+    --------
+    classify_messages
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. Findings of EMNLP.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import turncoat as tc
+    >>> from turncoat import schema
+    >>> log = {"game": [*"aabbcc"], "round": 1, "speaker": ["Al", "Bo"] * 3, "text": ["Why me?", "I agree."] * 3}
+    >>> games = tc.load(pl.DataFrame(log))
+    >>> kind = pl.col("text").replace({"Why me?": "questioning", "I agree.": "agreement"})
+    >>> labels = games.utterances.select("game_id", "seq", name=pl.lit("persuasion"), value=kind)
+    >>> labels = schema.conform("labels", labels)
+    >>> corpus = tc.Corpus({name: getattr(games, name) for name in schema.OWN_TABLES} | {"labels": labels})
+    >>> tc.roles.score_messages(corpus).select("method", "estimate").rows()
+    [('classifier', 1.0), ('commonest class', 0.5), ('difference', 0.5)]
     """
-    results = []
-    for label in LABELS:
-        truth = labelled_messages(analysable(corpus), label)
-        if truth["truth"].n_unique() < 2:
-            continue
-        predicted = classify_messages(corpus, label, train=train)
-        rows = truth.join(predicted.select(*ROW, "predicted", "score"), on=ROW).sort(ROW)
-        measure, baseline, tests = _micro_f1(rows) if label == "persuasion" else _areas(rows)
-        counts = (rows.height, rows["game_id"].n_unique(), rows["cluster"].n_unique(), rows["simulated"].any())
-        for method, test in zip(("classifier", baseline, "difference"), tests, strict=True):
-            results.append(
-                (label, measure, method, *test[:3], test.p_value if method == "difference" else None, *counts)
-            )
-    if not results:
-        raise NotAnswerable("These games have no labels of persuasion or deception.")
-    columns = dict.fromkeys(("label", "measure", "method"), schema.TEXT) | INTERVAL_COLUMNS | {"p_value": schema.NUMBER}
-    return pl.DataFrame(results, columns | COUNTS | {"simulated": schema.BOOLEAN}, orient="row")
+    found = _scored(corpus, train=train)
+    simulated, tables = found[0].rows["simulated"].any(), []
+    for own in found:
+        table = own.estimates() if isinstance(own, Rate | Excess) else _areas(own.rows)
+        for row in table.iter_slices(1):
+            tested = ["p_value"] * (row["method"][0] == "difference")
+            row = row.select(*_KEYS, *stats.Interval._fields, *tested, *SIZES)
+            lead = pl.format("The classifier's lead in {} for {}", "measure", "label")
+            tables.append(results(row, simulated=simulated, in_family=False, measures=lead))
+    return pl.concat(tables, how="diagonal")
 
 
-def _micro_f1(rows: pl.DataFrame) -> tuple[str, str, list[stats.Test]]:
+def _micro_f1(rows: pl.DataFrame) -> list[Cases]:
     truth = pl.col("truth")
-    rows = rows.with_columns(right=truth == pl.col("predicted"), commonest=truth == truth.mode().min())
-    sums = rows.group_by("cluster").agg(pl.col("right", "commonest").sum().cast(pl.Int64), n=pl.len()).sort("cluster")
-    tests = [stats.Test(*stats.share(sums[name], sums["n"]), None) for name in ("right", "commonest")]
-    return "micro-F1", "commonest class", [*tests, stats.ratio(sums["right"] - sums["commonest"], sums["n"])]
+    right, commonest = truth == pl.col("predicted"), truth == truth.mode().min()
+    return [
+        Rate(rows.with_columns(method=pl.lit("classifier")), right, by=_KEYS),
+        Rate(rows.with_columns(method=pl.lit("commonest class")), commonest, by=_KEYS),
+        Excess(rows.with_columns(method=pl.lit("difference")), right, baseline=commonest, trials=False, by=_KEYS),
+    ]
 
 
-def _areas(rows: pl.DataFrame) -> tuple[str, str, list[stats.Test]]:
+def _areas(rows: pl.DataFrame) -> pl.DataFrame:
     lie = pl.col("truth") == "deceptive"
     n_lies, n_others = lie.sum().cast(pl.Float64), (~lie).sum().cast(pl.Float64)
 
     def areas(part: pl.DataFrame) -> Array:
-        ranks = (pl.col("score").rank(), pl.col("text").str.len_chars().rank())
+        ranks = (pl.col("score").rank(), pl.col("length").rank())
         found = part.select(
             (rank.filter(lie).sum() - n_lies * (n_lies + 1) / 2) / (n_lies * n_others) for rank in ranks
         ).row(0)
@@ -176,4 +273,7 @@ def _areas(rows: pl.DataFrame) -> tuple[str, str, list[stats.Test]]:
         stats.t_test(area, stats.jackknife_variance(without), len(left_out) - 1)
         for area, without in zip(areas(rows), left_out.T, strict=True)
     ]
-    return "AUC", "message length", tests
+    methods = pl.DataFrame({"method": ["classifier", "message length", "difference"]})
+    table = methods.hstack(pl.DataFrame(tests, dict.fromkeys(stats.Test._fields, schema.NUMBER), orient="row"))
+    sizes = {"n": pl.len(), "n_games": pl.n_unique("game_id"), "n_clusters": pl.n_unique("cluster")}
+    return rows.select(pl.first("label", "measure"), **sizes).cast({**SIZES}).join(table, how="cross")

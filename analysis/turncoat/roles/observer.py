@@ -7,8 +7,11 @@ from typing import Any
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
+from turncoat.corpus.pooling import analysable
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.features.declaration import study
+from turncoat.inference.measures import Mean
 from turncoat.roles.anonymous import nameless_stances
 from turncoat.roles.clues import CLUES
 from turncoat.roles.decks import MOST_DEALS, decks
@@ -21,6 +24,24 @@ from turncoat.roles.training import Fitted, weights_for
 Viewer = str | Mapping[str, str] | None
 
 
+def _chances(corpus: Corpus, *args: Any, **options: Any) -> Mean:
+    chances = infer(corpus, *args, **options).join(analysable(corpus).games, "game_id", "semi", maintain_order="left")
+    return Mean(chances.select("game_id", "player", "round", "shown", value="p_evil"), "value")
+
+
+@worked_out_once
+def rough_guess(corpus: Corpus) -> pl.DataFrame:
+    """The observer without talk or fitting: enough to show whether a study of its predictions applies."""
+    return infer(corpus, "shipped", evidence="state")
+
+
+@study(
+    question="How likely is each player to be evil, by what the game has shown?",
+    plot=None,
+    title="role inference",
+    cases=_chances,
+    trial=rough_guess,
+)
 def infer(
     corpus: Corpus,
     train: Corpus | str | None = None,
@@ -34,6 +55,7 @@ def infer(
     Every deal :math:`d` of the deck gets the probability :math:`P(d) \propto \exp \sum_c w_c x_c(d)`, where
     :math:`x_c(d)` counts the clues of kind :math:`c` so far that fit it, such as a failed quest with an evil
     member or a defence of one evil player by another. ``docs/roles.md`` has the method and its scores.
+    :func:`compare` takes the mean ``p_evil`` over players and rounds: whom the observer suspects.
 
     Parameters
     ----------
@@ -53,6 +75,15 @@ def infer(
     polars.DataFrame
         ``game_id``, ``round``, ``player``, ``p_evil``, ``p_merlin`` (null outside Avalon), whether the game had
         ``shown`` this player's team, what the weights were ``fitted_on``, and ``simulated``.
+
+    See Also
+    --------
+    evidence : what moved each probability.
+    detection_scores, calibration : how far to trust them.
+
+    References
+    ----------
+    .. [1] Serrino, Kleiman-Weiner, Parkes and Tenenbaum (2019). Finding friend and foe in multi-agent games. NeurIPS.
 
     Examples
     --------
@@ -93,6 +124,10 @@ def evidence(
         For each piece of ``evidence`` (such as ``accusation`` or ``failed quest``) and each ``player``: its
         ``game_id``, ``round``, ``seq`` and ``ref``, who was the ``actor``, ``p_evil`` and ``p_merlin`` after it,
         and the changes ``evil_change`` and ``merlin_change``.
+
+    See Also
+    --------
+    infer
 
     Examples
     --------

@@ -12,7 +12,10 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.features.declaration import study
 from turncoat.inference import stats
+from turncoat.inference.measures import Rate
+from turncoat.inference.results import ASSOCIATION, NO_EVIDENCE, results
 
 Floats = NDArray[np.float64]
 AVERAGE, _PRIOR_SIGMA, _BETA = 25.0, 25 / 3, 25 / 6
@@ -24,13 +27,19 @@ _COLUMNS = {
 }
 
 
+def _wins(corpus: Corpus, *, by: str | Sequence[str] = "model", seed: int = 0) -> Rate:
+    return Rate(_seats(analysable(corpus), _names(corpus, by)), "value", by="agent", who=["agent"])
+
+
+@study(question="Which models or agents win more often?", plot=None, cases=_wins)
 def skill_ratings(corpus: Corpus, *, by: str | Sequence[str] = "model", seed: int = 0) -> pl.DataFrame:
-    """Rate each model or agent from the games' winners, with OpenSkill (Weng and Lin, JMLR 2011).
+    """Rate each model or agent from the games' winners, with OpenSkill.
 
     A side's strength is the mean rating of its seats, plus an edge that is learnt for each type of game and size
     of sides. So nobody gains from being dealt the easier side, and games between copies of one model say nothing
     about it. Ratings average 25 within a ``pool``, the agents whom the games let one compare. A side that is
-    6 points stronger has 2.8 times the odds of winning.
+    6 points stronger has 2.8 times the odds of winning. Seats need not have been dealt at random, so a real
+    difference is an ``association``. A rating is no sum over seats, so :func:`compare` takes the ``win_rate``.
 
     Parameters
     ----------
@@ -52,8 +61,25 @@ def skill_ratings(corpus: Corpus, *, by: str | Sequence[str] = "model", seed: in
     ------
     NotAnswerable
         If no finished game sets different agents against each other, or only ever on the same sides.
+
+    See Also
+    --------
+    compare
+
+    References
+    ----------
+    .. [1] Weng and Lin (2011). A Bayesian approximation method for online ranking. Journal of Machine Learning
+       Research 12.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> ratings = tc.roles.skill_ratings(tc.simulate_games(20), by="seat")
+    >>> ratings.height, round(ratings["estimate"].mean(), 6), ratings["verdict"][0]
+    (7, 25.0, 'no evidence')
     """
-    seats = _seats(analysable(corpus), _names(corpus, by))
+    wins = _wins(corpus, by=by)
+    seats = wins.rows
     agents = seats["agent"].unique().sort().to_list()
     if len(agents) < 2:
         problem = f"Every seat is the same ({agents[0]})" if agents else "No game has both a winner and known teams"
@@ -66,7 +92,7 @@ def skill_ratings(corpus: Corpus, *, by: str | Sequence[str] = "model", seed: in
     games = seats.filter(pl.col("setup").is_in(seats.join(leans, on="game_id", how="semi")["setup"].implode()))
     games = games.select("game_id", "cluster", "setup", "good_won").unique().sort("game_id")
     table = _rated(games.sample(fraction=1, shuffle=True, seed=seed), leans, agents)
-    return _described(table, seats, with_game(leans, corpus))
+    return _described(table, wins, with_game(leans, corpus))
 
 
 def _names(corpus: Corpus, by: str | Sequence[str]) -> pl.Expr:
@@ -86,13 +112,13 @@ def _names(corpus: Corpus, by: str | Sequence[str]) -> pl.Expr:
 def _seats(corpus: Corpus, name: pl.Expr) -> pl.DataFrame:
     """``lean`` is a seat's share of the good side, or less than 0, of the evil one."""
     good, evil = ((pl.col("team") == side).sum().over("game_id") for side in ("good", "evil"))
-    players = with_game(corpus.players.select("game_id", "team", agent=name), corpus, "game_type", "winner")
+    players = with_game(corpus.players.select("game_id", "player", "team", agent=name), corpus, "game_type", "winner")
     decided = pl.col("winner").is_in(["good", "evil"])
     return players.filter(decided, good > 0, evil > 0, good + evil == pl.len().over("game_id")).select(
-        *("game_id", "cluster", "simulated", "agent"),
+        *("game_id", "cluster", "simulated", "player", "agent"),
         setup=pl.format("{} {} {}", pl.col("game_type").fill_null(""), good, evil),
         lean=pl.when(team="good").then(1 / good).otherwise(-1 / evil),
-        won=pl.col("team") == pl.col("winner"),
+        value=pl.col("team") == pl.col("winner"),
         good_won=pl.col("winner") == "good",
     )
 
@@ -157,30 +183,30 @@ def _openskill(lineups: Floats, setups: NDArray[np.int64], good_won: NDArray[np.
     return np.array(mu[:size]), np.array(sigma[:size]), np.array(mu[size:])
 
 
-def _described(table: pl.DataFrame, seats: pl.DataFrame, leans: pl.DataFrame) -> pl.DataFrame:
+def _described(table: pl.DataFrame, wins: Rate, leans: pl.DataFrame) -> pl.DataFrame:
     met = leans.group_by("agent").agg(n_games=pl.len(), n_clusters=pl.col("cluster").n_unique())
-    played = seats.group_by("agent").agg(seats=pl.len(), win_rate=pl.col("won").mean())
+    played = wins.estimates().select("agent", seats="n", win_rate="estimate")
     table = table.join(met, on="agent", how="left").join(played, on="agent")
     table = table.with_columns(pl.col("n_games", "n_clusters", "seats").fill_null(0).cast(pl.Int64))
     too_few = pl.col("n_clusters") < _FEWEST_CLUSTERS
     # The two ratings of a pair mirror each other, and are one test.
     tests = sum(size if size > 2 else 1 for size in table["pool"].drop_nulls().unique_counts())
-    differs = pl.col("p_adjusted") < 1 - stats.LEVEL
-    outcomes = [
-        (pl.col("n_games") == 0, "not identified", "It only ever plays its own copies."),
-        (pl.col("pool").is_null(), "not identified", "Its skill cannot be told from its side's or its partners'."),
-        (too_few, "not identified", f"It meets others in fewer than {_FEWEST_CLUSTERS} independent games."),
-        (differs & (pl.col("estimate") > AVERAGE), "effect", "Its side wins more often than the pool's average."),
-        (differs, "effect", "Its side wins less often than the pool's average."),
-        (pl.lit(True), "no evidence", "These games do not tell it from the pool's average."),
+    obstacles = [
+        (pl.col("n_games") == 0, "It only ever plays its own copies."),
+        (pl.col("pool").is_null(), "Its skill cannot be told from its side's or its partners'."),
+        (too_few, f"It meets others in fewer than {_FEWEST_CLUSTERS} independent games."),
     ]
-    return (
-        table.with_columns(pl.when(~too_few).then(pl.col("ci_low", "ci_high", "p_value")).name.keep())
-        .with_columns(baseline=AVERAGE, p_adjusted=(pl.col("p_value") * tests).clip(upper_bound=1))
-        .with_columns(
-            verdict=pl.coalesce(pl.when(holds).then(pl.lit(verdict)) for holds, verdict, _ in outcomes),
-            reason=pl.coalesce(pl.when(holds).then(pl.lit(reason)) for holds, _, reason in outcomes),
-            simulated=pl.lit(seats["simulated"].any()),
-        )
-        .sort("pool", -pl.col("estimate"), "agent", nulls_last=True)
+    more = pl.when(pl.col("estimate") > AVERAGE).then(pl.lit("more")).otherwise(pl.lit("less"))
+    table = table.with_columns(pl.when(~too_few).then(pl.col("ci_low", "ci_high", "p_value")).name.keep())
+    table = table.with_columns(baseline=AVERAGE, p_adjusted=(pl.col("p_value") * tests).clip(upper_bound=1))
+    return results(
+        table.with_columns(n=pl.col("n_games")).sort("pool", -pl.col("estimate"), "agent", nulls_last=True),
+        simulated=wins.rows["simulated"].any(),
+        obstacle=pl.coalesce(pl.when(holds).then(pl.lit(reason)) for holds, reason in obstacles),
+        null=AVERAGE,
+        unit="",
+        reasons={
+            ASSOCIATION: pl.format("Its side wins {} often than the pool's average.", more),
+            NO_EVIDENCE: "These games do not tell it from the pool's average.",
+        },
     )

@@ -1,5 +1,6 @@
 """Scores any source of role predictions as the Avalon-NLU paper does."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -9,28 +10,56 @@ from turncoat.corpus.attach import as_frame
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import InputError, NotAnswerable, unknown
+from turncoat.features.declaration import study
 from turncoat.inference import stats
-from turncoat.inference.summaries import INTERVAL_COLUMNS
+from turncoat.inference.measures import Rate
+from turncoat.inference.results import SIZES, results
 from turncoat.roles.decks import PLAIN_ROLE, TEAM, deals, decks
+from turncoat.roles.observer import infer, rough_guess
 
 CLASSES = ("good", "evil", "merlin")
 MOMENT = ["game_id", "round"]
-COUNTS = dict.fromkeys(("n", "n_games", "n_clusters"), schema.INTEGER)
 _DECISIONS = ("deal", "player")
 
 
-def detection_scores(corpus: Corpus, predicted: Any, *, decide: str = "deal") -> pl.DataFrame:
+def _f1s(rows: pl.DataFrame) -> Iterator[Rate]:
+    """F1 is a rate: a player counts half for holding the role, half for being named for it, and is a hit if both."""
+    for when, part in (("end", rows.filter("last")), ("all rounds", rows)):
+        for role in (role for role in CLASSES if role in part["truth"]):
+            true, named = pl.col("truth") == role, pl.col("predicted").eq_missing(role)
+            given = pl.col(f"p_{role}") if role != "good" else 1 - pl.col("p_evil") - pl.col("p_merlin").fill_null(0)
+            calls = part.select(
+                *(*MOMENT, "cluster", "simulated", "player"),
+                when=pl.lit(when),
+                role=pl.lit(role),
+                holds=true,
+                named=named,
+                p=given,
+            )
+            holds, named = pl.col("holds"), pl.col("named")
+            yield Rate(calls, holds & named, n=holds / 2 + named / 2, by=["when", "role"])
+
+
+@study(
+    question="How well can the evil players be named?",
+    plot=None,
+    title="role detection",
+    cases=lambda corpus, *args, **options: [*_f1s(decided(corpus, *args, **options))],
+    trial=lambda corpus: with_truth(corpus, rough_guess(corpus)),
+)
+def detection_scores(corpus: Corpus, predicted: Any = None, *, decide: str = "deal") -> pl.DataFrame:
     """F1 for good, evil and Merlin, at the end of each game and over all its rounds, beside chance.
 
+    :math:`F_1 = 2 k / (m + n)`, where m players are named for a role, n hold it, and k are both.
     As in Stepputtis et al. (2023), Merlin is a class of its own and is not counted as good. Forks, games whose
     evil players are not all known and rows marked ``shown`` are left out.
 
     Parameters
     ----------
-    predicted : polars or pandas frame
+    predicted : polars or pandas frame, optional
         ``game_id``, ``player``, optionally ``round``, and either the probabilities of :func:`infer` or a
         column ``predicted`` with ``good``, ``evil`` or ``merlin``. Any other value, or a player left out of
-        their round, counts as a miss.
+        their round, counts as a miss. By default ``infer(corpus)``.
     decide : {"deal", "player"}
         How probabilities become roles. ``deal`` names as many evil players as the deck has, and one Merlin.
         ``player`` gives each their likeliest role, and so seldom names a Merlin. Ties go to the earlier seat.
@@ -41,7 +70,17 @@ def detection_scores(corpus: Corpus, predicted: Any, *, decide: str = "deal") ->
         For each ``when`` (``end``, ``all rounds``) and ``role``: ``precision``, ``recall``, F1 as ``estimate`` with
         a 95% interval over clusters, the ``baseline`` F1 of a random deal, and the ``n`` true cases.
         Probabilities also get their Brier ``skill``, from ``skill_low`` to ``skill_high``: 0 for even chances, and
-        1 for certainty that is always right.
+        1 for certainty that is always right. A case's ``player`` is the one who is judged.
+
+    See Also
+    --------
+    calibration : whether the probabilities can be taken at their word.
+
+    References
+    ----------
+    .. [1] Stepputtis et al. (2023). Long-horizon dialogue understanding for role identification in the game of Avalon
+       with large language models. Findings of EMNLP.
+    .. [2] Brier (1950). Verification of forecasts expressed in terms of probability. Monthly Weather Review 78(1).
 
     Examples
     --------
@@ -52,39 +91,33 @@ def detection_scores(corpus: Corpus, predicted: Any, *, decide: str = "deal") ->
     [('good', 1.0), ('evil', 1.0)]
     """
     rows = decided(corpus, predicted, decide)
-    results = []
-    for when, part in (("end", rows.filter("last")), ("all rounds", rows)):
-        for role in CLASSES:
-            true, named = pl.col("truth") == role, pl.col("predicted").eq_missing(role)
-            even = true.mean().over(MOMENT)
-            given = pl.col(f"p_{role}") if role != "good" else 1 - pl.col("p_evil") - pl.col("p_merlin").fill_null(0)
-            clusters = (
-                part.with_columns(chance=true * even, blind=(true - even) ** 2, error=(true - given) ** 2)
-                .group_by("cluster")
-                .agg(
-                    pl.col("chance", "blind", "error").sum(),
-                    right=(true & named).sum(),
-                    named=named.sum(),
-                    n=true.sum(),
-                )
-                .sort("cluster")
-            )
-            chance, right, n_named, n = clusters.select("chance", "right", "named", "n").sum().row(0)
-            if n:
-                f1 = stats.share(clusters["right"], (clusters["named"] + clusters["n"]) / 2)
-                skill = stats.ratio(clusters["blind"] - clusters["error"], clusters["blind"])[:3]
-                skill = (None, None, None) if part.select(given.is_null().any()).item() else skill
-                rates = (right / n_named if n_named else None, right / n, *f1, chance / n, *skill)
-                results.append((when, role, *rates, n, part["game_id"].n_unique(), clusters.height))
-    columns = {"when": schema.TEXT, "role": schema.TEXT, "precision": schema.NUMBER, "recall": schema.NUMBER}
-    columns |= INTERVAL_COLUMNS | dict.fromkeys(("baseline", "skill", "skill_low", "skill_high"), schema.NUMBER)
-    table = pl.DataFrame(results, columns | COUNTS, orient="row").with_columns(pl.col(pl.Float64).round(10))
-    return table.with_columns(simulated=pl.lit(rows["simulated"].any()))
+    table = pl.concat(map(_scores, _f1s(rows))).with_columns(pl.col(pl.Float64).round(10))
+    return results(table, simulated=rows["simulated"].any())
+
+
+def _scores(f1: Rate) -> pl.DataFrame:
+    holds = pl.col("holds")
+    even = holds.mean().over(MOMENT)
+    clusters = (
+        f1.rows.with_columns(chance=holds * even, blind=(holds - even) ** 2, error=(holds - pl.col("p")) ** 2)
+        .group_by("cluster")
+        .agg(pl.sum("chance", "blind", "error", "value", "named", "holds"))
+        .sort("cluster")
+    )
+    chance, right, named, n = clusters.select("chance", "value", "named", "holds").sum().row(0)
+    skill = stats.ratio(clusters["blind"] - clusters["error"], clusters["blind"])[:3]
+    skill = (None, None, None) if f1.rows["p"].has_nulls() else skill
+    names = ("precision", "recall", "baseline", "skill", "skill_low", "skill_high")
+    own: tuple[float | None, ...] = (right / named if named else None, right / n, chance / n, *skill)
+    own += (n, f1.rows["game_id"].n_unique(), clusters.height)
+    extra = pl.DataFrame([own], dict.fromkeys(names, schema.NUMBER) | SIZES, orient="row")
+    table = f1.estimates().with_columns(extra)
+    return table.select(*f1.by, *names[:2], *stats.Interval._fields, *names[2:], *SIZES)
 
 
 def with_truth(corpus: Corpus, predicted: Any) -> pl.DataFrame:
     """The predictions with each player's ``seat`` and ``truth``, which is null where they are not to be scored."""
-    rows = as_frame(predicted, "predicted", ["game_id", "player"])
+    rows = as_frame(infer(corpus) if predicted is None else predicted, "predicted", ["game_id", "player"])
     kinds = {"round": schema.INTEGER, "p_evil": schema.NUMBER, "p_merlin": schema.NUMBER, "shown": schema.BOOLEAN}
     kinds |= dict.fromkeys(("game_id", "player", "predicted"), schema.TEXT)
     if "predicted" not in rows and "p_evil" not in rows:
@@ -121,7 +154,7 @@ def with_truth(corpus: Corpus, predicted: Any) -> pl.DataFrame:
     return with_game(rows, games).sort(*MOMENT, "seat")
 
 
-def decided(corpus: Corpus, predicted: Any, decide: str = "deal") -> pl.DataFrame:
+def decided(corpus: Corpus, predicted: Any = None, decide: str = "deal") -> pl.DataFrame:
     """The rows to be scored, each with its ``truth`` and the role ``predicted``."""
     if decide not in _DECISIONS:
         raise unknown("decide", decide, _DECISIONS)
