@@ -45,7 +45,7 @@ def _turns(corpus: Corpus, claims: Any = None, *, by_player: bool = True) -> tup
     plot="claim_exposure",
     title="exposure to false claims",
     cases=_turns,
-    trial=lambda corpus: exposure(corpus, some_claims(corpus)),
+    trial=lambda corpus: _turns(corpus, some_claims(corpus), by_player=False)[0].rows,
 )
 def exposure(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
     """The chance that a player first asserts a claim on a turn, by whether they could know of it then.

@@ -180,7 +180,7 @@ def _correlations(corpus: Corpus, predicted: Any = None) -> list[_Correlation]:
     plot=None,
     title="correlates of role detection",
     cases=_correlations,
-    trial=lambda corpus: score_correlates(corpus, rough_guess(corpus)),
+    trial=lambda corpus: _correlations(corpus, rough_guess(corpus))[0].rows,
 )
 def score_correlates(corpus: Corpus, predicted: Any = None) -> pl.DataFrame:
     """Are roles found more easily when Merlin speaks early, when a role speaks more, or when evil lies more?

@@ -276,4 +276,4 @@ def _areas(rows: pl.DataFrame) -> pl.DataFrame:
     methods = pl.DataFrame({"method": ["classifier", "message length", "difference"]})
     table = methods.hstack(pl.DataFrame(tests, dict.fromkeys(stats.Test._fields, schema.NUMBER), orient="row"))
     sizes = {"n": pl.len(), "n_games": pl.n_unique("game_id"), "n_clusters": pl.n_unique("cluster")}
-    return rows.select(pl.first("label", "measure"), **sizes).cast({**SIZES}).join(table, how="cross")
+    return rows.select(pl.first("label", "measure"), **sizes).cast({pl.UInt32: pl.Int64}).join(table, how="cross")
