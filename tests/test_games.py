@@ -87,7 +87,9 @@ def test_talk_is_read_in_the_games_own_words(corpus):
     assert tc.contradictions(corpus).select("kind", "player", "about").rows() == [("competing_claims", "Di", "Ann")]
     assert tc.false_claims(corpus, bluffs=True).filter(kind="bluff")["speaker"].to_list() == ["Di"]
     accused = [
-        tc.stances(tc.load(log().filter(round="2"), game=game)).filter(relation="accuse", speaker="Bo")["target"].to_list()
+        tc.stances(tc.load(log().filter(round="2"), game=game))
+        .filter(relation="accuse", speaker="Bo")["target"]
+        .to_list()
         for game in (
             tc.Game(game_type="x", roles={"gremlin": {"team": team, "shared": True}}) for team in ("evil", "good")
         )
