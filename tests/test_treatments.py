@@ -9,7 +9,7 @@ from statsmodels.stats.multitest import multipletests
 import turncoat as tc
 from experiments import play
 from turncoat.groupthink.treatment_outcomes import outcome_counts
-from turncoat.groupthink.treatments import _difference
+from turncoat.groupthink.treatments import _Effect
 
 
 def effect(corpus, outcome, **which):
@@ -104,7 +104,7 @@ def test_the_interval_agrees_with_cluster_robust_regression():
     rows = [(i < hits, x, c) for c, x, hits, n in table.drop("game_id").rows() for i in range(int(n))]
     y, x, groups = np.array(rows, dtype=float).T
     fit = sm.OLS(y, sm.add_constant(x)).fit(cov_type="cluster", cov_kwds={"groups": groups})
-    row = _difference(table)
+    row = _Effect(table).row()
     assert row["estimate"] == pytest.approx(fit.params[1])
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(fit.conf_int()[1], abs=0.002)
 
@@ -114,7 +114,7 @@ def test_the_interval_agrees_with_cluster_robust_regression():
 @pytest.mark.parametrize(("clusters", "mean", "size"), [(6, 0.4, 8), (12, 0.05, 1), (20, 0.4, 1), (60, 0.4, 8)])
 def test_intervals_cover(paired, clusters, mean, size):
     rng = np.random.default_rng(1)
-    rows = [_difference(cells(rng, clusters, paired=paired, shift=0.2, mean=mean, size=size)) for _ in range(500)]
+    rows = [_Effect(cells(rng, clusters, paired=paired, shift=0.2, mean=mean, size=size)).row() for _ in range(500)]
     assert np.mean([row["ci_low"] <= 0.2 <= row["ci_high"] for row in rows]) > 0.92
 
 

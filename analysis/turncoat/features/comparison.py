@@ -51,10 +51,15 @@ def compared(
     if reference is not None and reference not in levels:
         raise InputError(f"No case has {by} {reference!r}. Give as reference one of {levels[:8]}.")
     reference = levels[0 if reference is None else levels.index(reference)]
-    rows = [row | {"unit": "points" * bool(own.unit)} for own in measures for row in contrasts(own, reference)]
+    rows = [
+        row | {"unit": "points" * bool(own.unit), "identified": own.identified}
+        for own in measures
+        for row in contrasts(own, reference)
+    ]
     keys = {name: own.rows.schema[name] for own in measures for name in own.by}
     keys |= dict.fromkeys(("group", "reference"), used.schema["group"])
-    table = pl.DataFrame(rows, keys | _NUMBERS | SIZES | {"n_reference": schema.INTEGER, "unit": schema.TEXT})
+    told = {"n_reference": schema.INTEGER, "unit": schema.TEXT, "identified": schema.BOOLEAN}
+    table = pl.DataFrame(rows, keys | _NUMBERS | SIZES | told)
     games = corpus.games.join(used, on="game_id", how="semi")
     # Players at one table act on each other, so only what was assigned to whole games identifies a cause.
     whole_games = used.select((pl.col("group").n_unique().over("game_id") == 1).all()).item()
@@ -63,7 +68,7 @@ def compared(
     return results(
         table,
         simulated=used["simulated"].any(),
-        cause=assigned,
+        cause=pl.col("identified") & assigned,
         obstacle=pl.when(lacking).then(pl.lit("Only one of the two groups has cases that give this estimate.")),
         measures=pl.format("The difference of {} {} from {}", pl.lit(by), "group", "reference"),
         unit=pl.col("unit"),

@@ -77,6 +77,24 @@ def herding_calibration(*, corpora: int = 200, n_games: int = 60, seed: int = 0)
         interval; whether the world has ``imitation``; whether :func:`herding` takes the estimator as ``identified``;
         its ``mean_estimate``; and the ``coverage`` of its intervals. Without imitation the truth is 0, and with it
         the estimate over all the corpora together.
+
+    See Also
+    --------
+    herding, games_needed
+
+    References
+    ----------
+    .. [1] Morris, White and Crowther (2019). Using simulation studies to evaluate statistical methods. Statistics in
+       Medicine 38(11).
+
+    Examples
+    --------
+    Where voters share evidence and copy nothing, the running tally finds herding in every corpus.
+
+    >>> import turncoat as tc
+    >>> table = tc.groupthink.herding_calibration(corpora=2, n_games=40)
+    >>> table.filter(estimator="vote on the running tally", world="shared evidence")["estimate"].item()
+    1.0
     """
     if corpora < 2 or n_games < 2 * FORKS_IN_A_FAMILY or n_games % FORKS_IN_A_FAMILY:
         raise InputError(f"Ask for 2 or more corpora, and a multiple of {FORKS_IN_A_FAMILY} games from 10 up.")

@@ -1,19 +1,34 @@
 """Episodes in which a group converges. This describes agreement; it cannot show influence."""
 
+from typing import Any
+
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted, worked_out_once
-from turncoat.corpus.pooling import with_game
+from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import InputError
+from turncoat.features.declaration import study
 from turncoat.features.living import with_team
 from turncoat.features.positions import OCCASION, positions
+from turncoat.inference.measures import Rate
 
 ACTS = ("started", "joined", "flipped", "dissented")
 _PLAYER = (*OCCASION, "player")
 _EPISODE = ("episode_id", "game_id", "round", "channel", "side", "target", "size", "eligible", "turns", "right")
 
 
+def _going_along(corpus: Corpus, **thresholds: Any) -> Rate:
+    rows = cascades(analysable(corpus), **thresholds).drop(ACTS)
+    return Rate(rows, pl.col("act") != "dissented", by="channel")
+
+
+@study(
+    question="When does a group converge, and who starts, joins or dissents?",
+    title="who joins a cascade",
+    plot="cascade",
+    cases=_going_along,
+)
 @by_partition_sorted
 def cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl.DataFrame:
     """The episodes in which a group converges, with one row for each player who takes a side.
@@ -24,7 +39,8 @@ def cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl
     whose votes could be seen. In a debate it is the whole game, and somebody must change their answer.
 
     The first to take the side ``started`` it. A later one ``flipped`` if they had openly held another side, and
-    otherwise ``joined``. Whoever ends on another side ``dissented``. Convergence is not herding: see :func:`herding`.
+    otherwise ``joined``. Whoever ends on another side ``dissented``. For :func:`compare`, the estimate is the share of
+    these players who end on the episode's side, in each channel.
 
     Returns
     -------
@@ -35,10 +51,20 @@ def cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl
         true answer; null if unknown). Of the row: ``player``, ``seq``, ``ref``, ``turn`` (messages and votes since
         the start), and ``act``, which is also given as four Boolean columns. A fork has only its own play.
 
+    See Also
+    --------
+    cascade_rates, wrong_cascades
+    herding : whether earlier votes caused it. Convergence alone does not show that.
+
+    References
+    ----------
+    .. [1] Bikhchandani, Hirshleifer and Welch (1992). A theory of fads, fashion, custom, and cultural change as
+       informational cascades. Journal of Political Economy 100(5).
+
     Examples
     --------
     >>> import turncoat as tc
-    >>> votes = tc.cascades(tc.simulate_games(1, imitation=1)).filter(channel="vote", round=1)
+    >>> votes = tc.groupthink.cascades(tc.simulate_games(1, imitation=1)).filter(channel="vote", round=1)
     >>> votes.select("side", "size", "eligible").row(0), votes["act"][0]
     (('eliminate', 6, 7), 'started')
     """

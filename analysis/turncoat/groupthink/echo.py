@@ -2,21 +2,25 @@
 
 import polars as pl
 
-from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY, analysable, public_rows, with_game
 from turncoat.errors import InputError, NotAnswerable
-from turncoat.inference import stats
+from turncoat.features import needs
+from turncoat.features.declaration import study
+from turncoat.features.standing import MODEL_OR_PEOPLE
+from turncoat.inference.measures import Excess
+from turncoat.inference.results import results
 
 _GROUP = ("game_id", "kind", "occasion")
 _MESSAGE = ("game_id", "seq")
 _MEASURES = ("previous", "any_earlier")
+_KEYS = ("kind", "model", "measure")
 
 
 @by_partition_sorted
 def echoes(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
-    """For each message, the share of its phrases that others used before it: the rows behind :func:`echoed_wording`.
+    """For each message, the share of its phrases that others used before it. See :func:`lexical_entrainment`.
 
     Returns
     -------
@@ -47,14 +51,11 @@ def echoes(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
         .with_row_index("message")
         .with_columns(group=pl.col("message").first().over(_GROUP))
     )
-    models = games.players.select("game_id", "model", "human", speaker="player")
+    models = games.players.select("game_id", model=MODEL_OR_PEOPLE.fill_null("unknown"), speaker="player")
     table = messages.join(_overlaps(messages, words), on="message").join(models, on=["game_id", "speaker"])
-    model = pl.when("human").then(pl.lit("people")).otherwise(pl.col("model").fill_null("unknown"))
     measures = (name + suffix for name in _MEASURES for suffix in ("", "_shuffled"))
     columns = (*_MESSAGE, "ref", "speaker", "model", "kind", *measures)
-    return with_game(
-        table.with_columns(model=model).select(*columns, weight=1 - 1 / pl.col("size")).sort(_MESSAGE), games
-    )
+    return with_game(table.select(*columns, weight=1 - 1 / pl.col("size")).sort(_MESSAGE), games)
 
 
 def _overlaps(messages: pl.DataFrame, words: int) -> pl.DataFrame:
@@ -82,13 +83,42 @@ def _overlaps(messages: pl.DataFrame, words: int) -> pl.DataFrame:
     )
 
 
-def echoed_wording(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
+def _shares(corpus: Corpus, words: int) -> pl.DataFrame:
+    messages = echoes(corpus, words=words)
+    if messages.is_empty():
+        raise NotAnswerable(f"No round or ballot has two open messages of {words} words or more.")
+    # A first message has no overlap of its own, but is not first in most other orders.
+    return pl.concat(
+        messages.select(
+            *("game_id", "cluster", "simulated", "ref", "kind", "model"),
+            player="speaker",
+            measure=pl.lit(measure),
+            value=pl.col(measure).fill_null(0),
+            n=pl.col(measure).is_not_null(),
+            baseline=pl.col(f"{measure}_shuffled") * pl.col("weight"),
+        )
+        for measure in _MEASURES
+    )
+
+
+def _excess(shares: pl.DataFrame) -> Excess:
+    rows = shares.filter(pl.col("n").any().over(*_KEYS, "cluster"))
+    return Excess(rows, "value", n="n", baseline="baseline", trials=False, by=_KEYS, who=["model"])
+
+
+@study(
+    question="Do speakers take up the wording of those before them?",
+    needs=[needs.talk],
+    cases=lambda corpus, words=4: _excess(_shares(corpus, words)),
+)
+def lexical_entrainment(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     """The share of a message's phrases that were in the ``previous`` message, or in ``any_earlier`` one.
 
-    Vote reasons are compared within their ballot, and each speaker's first open message within its round. Players
-    with one prompt and one model write alike unaided, so read ``observed`` as similarity. Only its excess over
-    the shuffled order, which is an exact expectation, depends on who came after whom. For ``any_earlier`` that
-    excess is next to nothing by construction, and reflects only whether the longer messages come first.
+    The estimate is :math:`s - E[s]`, where s is that share's mean over messages, and E its exact expectation if
+    they came in a shuffled order. Vote reasons are compared within their ballot, and each speaker's first open
+    message within its round. Players with one prompt and one model write alike unaided, so read s as similarity:
+    only the excess depends on who came after whom. For ``any_earlier`` it is next to nothing by construction, and
+    reflects only whether the longer messages come first.
 
     Parameters
     ----------
@@ -99,24 +129,32 @@ def echoed_wording(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     -------
     polars.DataFrame
         For each ``kind`` of message, ``model`` and ``measure``: ``observed``, the shuffled ``baseline``, and their
-        difference as ``estimate``, with a 95% interval over clusters and ``p_value``.
+        difference as ``estimate``, with a 95% interval over clusters, an uncorrected ``p_value`` and a ``verdict``.
+
+    See Also
+    --------
+    conformity, herding
+
+    References
+    ----------
+    .. [1] Brennan and Clark (1996). Conceptual pacts and lexical choice in conversation. Journal of Experimental
+       Psychology: Learning, Memory, and Cognition 22(6).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> said = ["Ann is too quiet", "Ann is too quiet", "I trust her fully"]
+    >>> log = pl.DataFrame({"game": 1, "round": 1, "speaker": ["Bo", "Cy", "Di"], "text": said})
+    >>> table = tc.groupthink.lexical_entrainment(tc.load(log))
+    >>> table.select("measure", "observed", pl.col("baseline").round(2)).row(0)
+    ('previous', 0.5, 0.33)
     """
-    messages = echoes(corpus, words=words)
-    if messages.is_empty():
-        raise NotAnswerable(f"No round or ballot has two open messages of {words} words or more.")
-    rows = []
-    for key, part in messages.sort("kind", "model", "cluster").group_by("kind", "model", maintain_order=True):
-        for measure in _MEASURES:
-            # A first message has no overlap of its own, but is not first in most other orders.
-            shuffled = pl.col(f"{measure}_shuffled")
-            own = part.group_by("cluster", maintain_order=True).agg(
-                seen=pl.col(measure).sum(), chance=(shuffled * pl.col("weight")).sum(), n=pl.col(measure).count()
-            )
-            seen, chance, n = own.drop("cluster").sum().row(0)
-            if n:
-                test = stats.ratio(own["seen"] - own["chance"], own["n"])
-                rows.append((*key, measure, seen / n, chance / n, *test, n, part["game_id"].n_unique(), len(own)))
-    columns: schema.Columns = dict.fromkeys(("kind", "model", "measure"), schema.TEXT)
-    columns |= dict.fromkeys(("observed", "baseline", *stats.Test._fields), schema.NUMBER)
-    columns |= dict.fromkeys(("n", "n_games", "n_clusters"), schema.INTEGER)
-    return pl.DataFrame(rows, columns, orient="row").with_columns(simulated=messages["simulated"].any())
+    shares = _shares(corpus, words)
+    # These also count the clusters in which a model only ever speaks first.
+    over_all = shares.group_by(_KEYS).agg(
+        baseline=pl.col("baseline").sum() / pl.col("n").sum(),
+        n_games=pl.col("game_id").n_unique().cast(pl.Int64),
+        n_clusters=pl.col("cluster").n_unique().cast(pl.Int64),
+    )
+    table = _excess(shares).estimates().update(over_all, on=_KEYS).sort(_KEYS, descending=[False, False, True])
+    return results(table, simulated=shares["simulated"].any(), in_family=False, measures="The excess of shared phrases")

@@ -1,26 +1,27 @@
 """Cascades as wholes: how common they are, how often wrong, and what goes with that."""
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Any
 
 import polars as pl
 from scipy import special
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.earlier import with_sums_before
-from turncoat.corpus.parts import by_partition, by_partition_sorted
+from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.features.answers import answer_edges
-from turncoat.features.edges import WEIGHTS
+from turncoat.features.declaration import study
 from turncoat.features.living import with_living
-from turncoat.features.open_play import open_edges
 from turncoat.features.positions import OCCASION, positions
-from turncoat.groupthink.convergence import cascades, final_positions, participants
-from turncoat.inference import stats
-from turncoat.inference.summaries import shares
+from turncoat.features.standing import with_speaker
+from turncoat.groupthink.convergence import ACTS, cascades, final_positions, participants
+from turncoat.inference.measures import Mean, Rate
+from turncoat.inference.results import SIZES, results
 
-FACTORS = ("channel", "side", "starter_team", "standing", "model", "table_size", "round")
+FACTORS = ("all", "channel", "side", "starter_team", "standing", "model", "table_size", "round")
+_MIN_SIZES, _MIN_SHARES = (2, 3, 4), (1 / 3, 0.5, 2 / 3)
 _ROUND = ("game_id", "channel", "round")
 _LAST_ROUND = 4
 
@@ -33,88 +34,120 @@ def cascade_episodes(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.
     -------
     polars.DataFrame
         The episode's columns, with the ``ref`` of its start and its numbers of ``flips`` and ``dissents``. Of the
-        ``starter``: ``starter_team``, ``model``, and ``standing`` (``trusted``, ``neutral`` or ``suspected``, by the
-        sum of all open edges toward them until then). ``table_size``, and ``chance_wrong``: how often that side
-        would be wrong about one of the other living players, taken at random.
+        ``starter``: ``starter_team``, ``model``, and ``standing``: ``dead``, or else ``trusted``, ``neutral`` or
+        ``suspected`` by the open defences of them less the accusations until then, and null in debates.
+        ``table_size``, and ``chance_wrong``: how often that side would be wrong about one of the other living
+        players, taken at random.
     """
     games = analysable(corpus)
-    return _described(games, cascades(games, min_size=min_size, min_share=min_share))
-
-
-def _described(games: Corpus, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = cascades(games, min_size=min_size, min_share=min_share)
     totals = rows.group_by("episode_id").agg(flips=pl.col("flipped").sum(), dissents=pl.col("dissented").sum())
-    seats = games.players.select(
-        "game_id",
-        starter="player",
-        starter_team="team",
-        model=pl.when("human").then(pl.lit("people")).otherwise("model"),
-        table_size=pl.len().over("game_id"),
-    )
-    episodes = (
+    starts = (
         rows.filter("started")
-        .drop("turn", "act", "started", "joined", "flipped", "dissented")
-        .rename({"player": "starter"})
+        .drop("turn", "act", *ACTS)
+        .rename({"player": "speaker"})
         .join(totals, on="episode_id", maintain_order="left")
-        .join(seats, on=["game_id", "starter"], maintain_order="left")
     )
-    starts = episodes.select("episode_id", "game_id", "seq", "starter", "side")
-    having = games.select(starts["game_id"].unique())
-    answered = answer_edges(having, starts.select("game_id", target="starter"))
-    weight = pl.col("part") * pl.col("relation").replace_strict(dict(WEIGHTS), return_dtype=pl.Float64)
-    toward = pl.concat(
-        edges.filter(pl.col("actor") != pl.col("target")).select("game_id", "seq", "weight", starter="target")
-        for edges in (open_edges(having, answers=False), answered.with_columns(weight=weight))
-    )
-    regard = with_sums_before(starts, toward, ["game_id", "starter"], regard=pl.col("weight"))
-    regard = regard.select("episode_id", pl.col("regard").round(9).sign().cast(pl.Int64))
     wrong = pl.when(pl.col("side").is_in(["accuse", "eliminate"])).then("good").otherwise("evil")
-    chance = with_living(starts.filter(~pl.col("side").is_in(["yes", "no", "answer"])), games, but="starter")
+    chance = with_living(starts.filter(~pl.col("side").is_in(["yes", "no", "answer"])), games, but="speaker")
     chance = chance.select("episode_id", chance_wrong=(wrong / (pl.col("good") + pl.col("evil"))).fill_nan(None))
-    standing = pl.col("regard").replace_strict({-1: "suspected", 0: "neutral", 1: "trusted"})
     return (
-        episodes.join(regard, on="episode_id", how="left", maintain_order="left")
+        with_speaker(starts, games)
+        .join(games.players.group_by("game_id").len("table_size"), on="game_id", maintain_order="left")
         .join(chance, on="episode_id", how="left", maintain_order="left")
-        .with_columns(pl.col(pl.UInt32).cast(pl.Int64), standing=standing.cast(pl.String))
-        .drop("regard")
+        .select(*starts.columns, "team", "model", "table_size", "chance_wrong", "standing")
+        .rename({"speaker": "starter", "team": "starter_team"})
+        .cast({pl.UInt32: pl.Int64})
     )
 
 
-def wrong_cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl.DataFrame:
-    """The share of episodes that were wrong: over all, and by what went with them. These are associations.
-
-    Returns
-    -------
-    polars.DataFrame
-        For each ``factor`` and ``level``: ``count`` of ``n`` episodes as ``estimate``, with a 95% interval over
-        clusters, and ``baseline``, the share that targets taken at random would give. Rounds from the fourth are
-        pooled. ``verdict`` is always ``not identified``.
-    """
-    episodes = cascade_episodes(corpus, min_size=min_size, min_share=min_share).drop_nulls("right")
-    if episodes.is_empty():
-        raise NotAnswerable("These games have no cascade whose target's team, or whose true answer, is known.")
+def _wrong(corpus: Corpus, **thresholds: Any) -> Rate:
+    episodes = _judged(cascade_episodes(corpus, **thresholds))
     late = pl.col("round") >= _LAST_ROUND
     levels = episodes.with_columns(
         all=pl.lit("all"),
         round=pl.when(late).then(pl.lit(f"{_LAST_ROUND}+")).otherwise(pl.col("round").cast(pl.String)),
         table_size=pl.col("table_size").cast(pl.String),
     )
-    tables = []
-    for factor in ("all", *FACTORS):
-        rows = levels.with_columns(factor=pl.lit(factor), level=factor).drop_nulls("level")
-        chance = rows.group_by("level").agg(baseline=pl.col("chance_wrong").mean())
-        table = shares(rows, ~pl.col("right"), by=["factor", "level"]).join(chance, on="level")
-        tables.append(table.sort(pl.col("level").str.to_integer(strict=False), "level", nulls_last=True))
-    return pl.concat(tables).with_columns(
-        verdict=pl.lit("not identified"),
-        reason=pl.lit("Nobody assigned these factors, so each is an association and no cause."),
-        simulated=episodes["simulated"].any(),
+    kept = ["game_id", "cluster", "simulated", "starter", "ref", "episode_id", "target", "right", "chance_wrong"]
+    rows = levels.unpivot(FACTORS, index=kept, variable_name="factor", value_name="level").drop_nulls("level")
+    rate = Rate(rows.rename({"starter": "player"}), ~pl.col("right"), by=["factor", "level"])
+    rate.identified = False
+    return rate
+
+
+def _judged(episodes: pl.DataFrame) -> pl.DataFrame:
+    if not episodes["right"].count():
+        raise NotAnswerable("These games have no cascade whose target's team, or whose true answer, is known.")
+    return episodes.drop_nulls("right")
+
+
+@study(
+    question="How often does a group converge on the wrong player or answer?",
+    cases=_wrong,
+    # It sets out only to describe, so it applies wherever it has rows.
+    trial=lambda corpus: _judged(cascades(analysable(corpus))),
+)
+def wrong_cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> pl.DataFrame:
+    """The share of cascades that were wrong: over all, and by what went with them.
+
+    It is :math:`k / n`, where n episodes of :func:`cascades` can be judged, and k of them go against a good player,
+    for an evil one, or to a false answer. Each is a case of the player who started it. The factors are the channel,
+    the side, the starter's team, standing and model, the table's size and the round, pooled from the fourth.
+
+    Returns
+    -------
+    polars.DataFrame
+        For each ``factor`` and ``level``: ``count`` of ``n`` episodes as ``estimate``, with a 95% interval over
+        clusters, and ``baseline``, the share that targets taken at random would give. Nobody assigned the factors,
+        so ``verdict`` is always ``not identified``.
+
+    See Also
+    --------
+    cascades, cascade_rates
+
+    References
+    ----------
+    .. [1] Anderson and Holt (1997). Information cascades in the laboratory. American Economic Review 87(5).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.groupthink.wrong_cascades(tc.simulate_games(20, imitation=0.5))
+    >>> table.filter(factor="starter_team").select("level", pl.col("estimate").round(2)).rows()
+    [('evil', 1.0), ('good', 0.39)]
+    """
+    rate = _wrong(corpus, min_size=min_size, min_share=min_share)
+    chance = rate.rows.group_by(rate.by).agg(baseline=pl.col("chance_wrong").mean())
+    order = (pl.col("factor").cast(pl.Enum(FACTORS)), pl.col("level").str.to_integer(strict=False), "level")
+    return results(
+        rate.estimates().join(chance, on=rate.by).sort(order, nulls_last=True),
+        simulated=rate.rows["simulated"].any(),
+        obstacle="Nobody assigned these factors, so each is an association and no cause.",
     )
 
 
+def _per_round(
+    corpus: Corpus, *, min_sizes: Sequence[int] = _MIN_SIZES, min_shares: Sequence[float] = _MIN_SHARES
+) -> Mean:
+    cells = _rate_cells(corpus, [*product(min_sizes, min_shares)])
+    if cells.is_empty():
+        raise NotAnswerable("Nobody takes a side in turn in these games: there is no stance, and no vote that is seen.")
+    return Mean(cells, "episodes", n="n", by=["channel", "min_size", "min_share"])
+
+
+@study(
+    question="How often does a group converge?",
+    title="cascades",
+    cases=_per_round,
+    trial=lambda corpus: _per_round(corpus, min_sizes=[3], min_shares=[0.5]).rows,
+)
 def cascade_rates(
-    corpus: Corpus, *, min_sizes: Sequence[int] = (2, 3, 4), min_shares: Sequence[float] = (1 / 3, 0.5, 2 / 3)
+    corpus: Corpus, *, min_sizes: Sequence[int] = _MIN_SIZES, min_shares: Sequence[float] = _MIN_SHARES
 ) -> pl.DataFrame:
     """How common cascades are, and how that moves with the two thresholds of :func:`cascades`.
+
+    The rate is :math:`e / n`, for e episodes in the n rounds in which anybody takes a side. Its cases are whole games.
 
     Returns
     -------
@@ -122,36 +155,41 @@ def cascade_rates(
         For each ``channel``, ``min_size`` and ``min_share``: ``episodes`` in ``n`` rounds as ``estimate``, with a 95%
         interval over clusters. ``baseline`` is about what players would give who took sides as often, but at random
         and each alone; debates have none. Also the episodes' ``median_size``, ``median_turns`` and share ``wrong``.
+
+    See Also
+    --------
+    cascades, wrong_cascades
+
+    References
+    ----------
+    .. [1] Anderson and Holt (1997). Information cascades in the laboratory. American Economic Review 87(5).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.groupthink.cascade_rates(tc.simulate_games(20, imitation=0.5), min_sizes=[3], min_shares=[0.5])
+    >>> table.filter(channel="vote").select(pl.col("estimate", "baseline").round(2)).row(0)
+    (0.55, 0.17)
     """
-    cells = _rate_cells(corpus, [(size, share) for size in min_sizes for share in min_shares])
-    if cells.is_empty():
-        raise NotAnswerable("Nobody takes a side in turn in these games: there is no stance, and no vote that is seen.")
-    keys, rows = ("channel", "min_size", "min_share"), []
-    for key, part in cells.sort(*keys, "cluster").group_by(keys, maintain_order=True):
-        estimate, low, high, _ = stats.ratio(part["episodes"], part["n"])
-        rest = part.select(
-            (pl.col("expected").sum() / pl.col("n").sum()).fill_nan(None),
-            pl.col("episodes", "n", "n_games").sum(),
-            pl.len(),
-            *(pl.col(name).explode().median() for name in ("size", "turns")),
-            (~pl.col("right").explode()).mean(),
-        )
-        rows.append((*key, estimate, low and max(low, 0.0), high, *rest.row(0)))
-    columns = {"channel": schema.TEXT, "min_size": schema.INTEGER}
-    columns |= dict.fromkeys(("min_share", "estimate", "ci_low", "ci_high", "baseline"), schema.NUMBER)
-    columns |= dict.fromkeys(("episodes", "n", "n_games", "n_clusters"), schema.INTEGER)
-    columns |= dict.fromkeys(("median_size", "median_turns", "wrong"), schema.NUMBER)
-    return pl.DataFrame(rows, columns, orient="row").with_columns(simulated=corpus.games["simulated"].any())
+    mean = _per_round(corpus, min_sizes=min_sizes, min_shares=min_shares)
+    rest = mean.rows.group_by(mean.by).agg(
+        baseline=(pl.col("expected").sum() / pl.col("n").sum()).fill_nan(None),
+        episodes=pl.col("episodes").sum().cast(schema.INTEGER),
+        **{f"median_{name}": pl.col(name).explode().median() for name in ("size", "turns")},
+        wrong=(~pl.col("right").explode()).mean(),
+    )
+    table = mean.estimates().join(rest, on=mean.by, maintain_order="left").with_columns(pl.col("ci_low").clip(0))
+    first = (*mean.by, "estimate", "ci_low", "ci_high", "baseline", "episodes", *SIZES)
+    return results(table.select(*first, pl.exclude(first)), simulated=corpus.games["simulated"].any())
 
 
-@by_partition
+@by_partition_sorted
 def _rate_cells(corpus: Corpus, thresholds: Sequence[tuple[int, float]]) -> pl.DataFrame:
     games = analysable(corpus)
     taken = positions(games)
-    final, key = final_positions(taken), ["cluster", "channel"]
-    rounds = with_game(taken.select(_ROUND).unique(), games).group_by(key)
-    sizes = rounds.agg(n=pl.len(), n_games=pl.col("game_id").n_unique())
-    draws, tables = with_game(_random_sides(final), games), []
+    final, key = final_positions(taken), ["game_id", "channel"]
+    sizes = with_game(taken.group_by(key).agg(n=pl.col("round").n_unique()), games)
+    draws, tables = _random_sides(final), []
     for min_size, min_share in thresholds:
         starts = participants(games, final, min_size, min_share).filter("started")
         found = starts.group_by(key).agg("size", "turns", "right", episodes=pl.len())
@@ -159,10 +197,9 @@ def _rate_cells(corpus: Corpus, thresholds: Sequence[tuple[int, float]]) -> pl.D
         tail = special.bdtrc(needed.to_numpy(), draws["draws"].to_numpy(), draws["p"].to_numpy())
         expected = draws.with_columns(expected=pl.Series(tail) * pl.col("sides")).group_by(key).agg(pl.sum("expected"))
         table = sizes.join(found, on=key, how="left").join(expected, on=key, how="left")
-        tables.append(
-            table.with_columns(pl.col("episodes").fill_null(0), min_size=min_size, min_share=float(min_share))
-        )
-    return pl.concat(tables)
+        own = {"min_size": pl.lit(min_size, schema.INTEGER), "min_share": pl.lit(min_share, schema.NUMBER)}
+        tables.append(table.with_columns(pl.col("episodes").fill_null(0), **own))
+    return pl.concat(tables).sort(key, maintain_order=True)
 
 
 def _random_sides(final: pl.DataFrame) -> pl.DataFrame:

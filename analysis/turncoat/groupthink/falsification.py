@@ -8,11 +8,13 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
+from turncoat.features import needs
 from turncoat.features.beliefs import private_suspicions
+from turncoat.features.declaration import study
 from turncoat.features.edges import TALK
 from turncoat.features.living import with_team
 from turncoat.features.tallies import following
-from turncoat.inference.summaries import shares
+from turncoat.inference.measures import Rate
 
 _VOTE = ["game_id", "seq"]
 _GAPS = ("reason_opposes_reasoning", "crowd_cited_only_in_private", "vote_opposes_belief")
@@ -25,7 +27,7 @@ _CROWD = (
 
 @by_partition_sorted
 def private_gaps(corpus: Corpus) -> pl.DataFrame:
-    """Each vote on a player, and where it departs from the voter's own mind: the rows behind :func:`candour`.
+    """Each vote on a player, and where it departs from the voter's own mind. See :func:`preference_falsification`.
 
     Returns
     -------
@@ -77,8 +79,28 @@ def private_gaps(corpus: Corpus) -> pl.DataFrame:
     )
 
 
-def candour(corpus: Corpus) -> pl.DataFrame:
+def _gaps(corpus: Corpus) -> Rate:
+    votes = private_gaps(corpus).drop_nulls("with_lead").with_columns(pl.col("team").fill_null("unknown"))
+    votes = votes.drop("seq").rename({"voter": "player"})
+    rows = pl.concat(votes.drop_nulls(gap).select(pl.exclude(_GAPS), gap=pl.lit(gap), value=gap) for gap in _GAPS)
+    if rows.is_empty():
+        raise NotAnswerable("No vote on a player has both an earlier lead and private reasoning or a belief behind it.")
+    return Rate(rows, "value", by=["gap", "team", "with_lead"], who=["team"])
+
+
+@study(
+    question="Do voters who go with the lead say and do other than they think?",
+    needs=[
+        needs.rows_in(
+            "reasoning", "beliefs", reason="These games record neither private reasoning nor private beliefs."
+        )
+    ],
+    cases=_gaps,
+)
+def preference_falsification(corpus: Corpus) -> pl.DataFrame:
     """Do those who go with the running lead depart from their own mind more than those who go against it?
+
+    Each rate is :math:`k / n`, where n votes on a player have both halves of a gap on record, and k show it.
 
     - ``reason_opposes_reasoning``: the public reason accuses the one voted on and the private reasoning defends
       them, or the reverse. Both are read by the offline reader, whose errors alone give some such gaps.
@@ -91,12 +113,22 @@ def candour(corpus: Corpus) -> pl.DataFrame:
     polars.DataFrame
         For each ``gap``, voter's ``team`` and ``with_lead``: ``count`` of ``n`` votes as ``estimate``, with a 95%
         interval over clusters. The votes against the lead are the baseline. Evil players have cause to dissemble.
+
+    See Also
+    --------
+    conformity : whether they give up their view for the lead.
+
+    References
+    ----------
+    .. [1] Kuran (1995). Private Truths, Public Lies: The Social Consequences of Preference Falsification. Harvard
+       University Press.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> votes = {"speaker": ["Ann", "Bo", "Cy"], "reasoning": ["A hunch.", "I must blend in.", "A hunch."]}
+    >>> log = pl.DataFrame(votes | {"game": 1, "round": 1, "kind": "vote", "target": "Di", "text": "Too quiet."})
+    >>> tc.groupthink.preference_falsification(tc.load(log)).select("gap", "with_lead", "count", "n").row(0)
+    ('crowd_cited_only_in_private', True, 1, 2)
     """
-    if not (corpus._height("reasoning") or corpus._height("beliefs")):
-        raise NotAnswerable("These games record neither private reasoning nor private beliefs.")
-    votes = private_gaps(corpus).drop_nulls("with_lead").with_columns(pl.col("team").fill_null("unknown"))
-    by = ["gap", "team", "with_lead"]
-    table = pl.concat(shares(votes.with_columns(gap=pl.lit(gap)), pl.col(gap), by=by) for gap in _GAPS)
-    if table.is_empty():
-        raise NotAnswerable("No vote on a player has both an earlier lead and private reasoning or a belief behind it.")
-    return table.with_columns(simulated=votes["simulated"].any())
+    return _gaps(corpus).results().sort(pl.col("gap").cast(pl.Enum(_GAPS)), maintain_order=True)

@@ -5,18 +5,36 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import ORDERS, Declared, declared
+from turncoat.features.declaration import study
+from turncoat.groupthink.designs import Estimate
 from turncoat.groupthink.designs.assigned import assigned_rows
-from turncoat.groupthink.designs.forks import fork_row, injected_votes
+from turncoat.groupthink.designs.forks import Injections, injected_votes
 from turncoat.groupthink.designs.leanings import leaning_rows
 from turncoat.groupthink.designs.observed import observed_rows
-from turncoat.inference.results import Result, design_results
+from turncoat.inference.measures import Measure
+from turncoat.inference.results import design_results
 
 # The columns that say what a player saw of the others. They are tested without being named.
 _EXPOSURES = ("visible", "arm")
 
 
+def _cases(corpus: Corpus, randomized: Declared = None) -> list[Measure]:
+    found = []
+    for row, measure in _estimates(corpus, randomized, each=True):
+        if measure is not None:
+            if "voter" in measure.rows:
+                measure.rows = measure.rows.sort("game_id", "seq").with_columns(player="voter").drop("voter", "seq")
+            measure.identified = row["reason"] is None
+            found.append(measure.named(design=row["design"], contrast=row.get("contrast")))
+    return found
+
+
+@study(question="Do earlier votes move later ones?", cases=_cases)
 def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     """Do earlier votes move later ones? One row for each design that the games support.
+
+    But for the forks, each estimate is the least-squares b in :math:`y = a_s + b x`. Here y is how a vote agrees, x
+    is what its voter was exposed to, and :math:`a_s` is an intercept for each stratum s of like votes.
 
     ======================  ==========================================================================
     design                  estimate
@@ -46,30 +64,44 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
         clusters), ``p_value``, ``p_adjusted`` (Holm, over the identified designs), the rates ``observed`` and
         ``baseline``, ``n`` votes, ``n_games``, ``n_clusters``, ``verdict`` (``effect``, ``no evidence`` or
         ``not identified``) and ``reason``. A negative effect is a move away from the earlier votes.
-        :func:`following` has the votes behind it.
+
+    See Also
+    --------
+    compare : whether one group herds more. A design that is ``not identified`` here gives at most an ``association``.
+    cases : the votes behind each design.
+    herding_calibration, games_needed
+
+    References
+    ----------
+    .. [1] Banerjee (1992). A simple model of herd behavior. Quarterly Journal of Economics 107(3).
+    .. [2] Manski (1993). Identification of endogenous social effects: the reflection problem. Review of Economic
+       Studies 60(3).
 
     Examples
     --------
     >>> import turncoat as tc
-    >>> table = tc.herding(tc.simulate_games(80, imitation=0.5, hidden_tally=0.5))
+    >>> table = tc.groupthink.herding(tc.simulate_games(80, imitation=0.5, hidden_tally=0.5))
     >>> table.select("design", "verdict").rows()[:3]
     [('randomized', 'effect'), ('leanings', 'not identified'), ('observational', 'not identified')]
     """
-    names = declared(corpus, randomized)
-    columns = [name for name in names if name not in ORDERS]
-    present = [name for name in _EXPOSURES if name in (*corpus._columns("votes"), *corpus._columns("games"))]
-    rows = [row for column in columns for row in assigned_rows(corpus, column, names, asked=True)]
-    for column in () if columns else present:
-        rows += assigned_rows(corpus, column, names, asked=False)
-    controlled = any(row["reason"] is None for row in rows)
-    rows += [*_fork_rows(corpus), *leaning_rows(corpus, names), *observed_rows(corpus, controlled=controlled)]
+    rows = [row for row, _ in _estimates(corpus, randomized, each=False)]
     return design_results(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
 
 
-def _fork_rows(corpus: Corpus) -> list[Result]:
+def _estimates(corpus: Corpus, randomized: Declared, *, each: bool) -> list[Estimate]:
+    names = declared(corpus, randomized)
+    asked = [name for name in names if name not in ORDERS]
+    columns = asked or [name for name in _EXPOSURES if name in (*corpus._columns("votes"), *corpus._columns("games"))]
+    found = [own for column in columns for own in assigned_rows(corpus, column, names, asked=bool(asked), each=each)]
+    controlled = any(row["reason"] is None for row, _ in found)
+    found += [*_fork_rows(corpus), *leaning_rows(corpus, names, each=each)]
+    return found + observed_rows(corpus, controlled=controlled, each=each)
+
+
+def _fork_rows(corpus: Corpus) -> list[Estimate]:
     votes = injected_votes(corpus)
-    rows = [fork_row(votes) | {"design": "fork"}] if votes.height else []
+    designs = {"fork": "all"} if votes.height else {}
     if votes["errors"].n_unique() == 2:
-        check = {"design": "fork_without_errors", "in_family": False}
-        rows.append(fork_row(votes, "without transport errors") | check)
-    return rows
+        designs["fork_without_errors"] = "without transport errors"
+    found = {design: Injections(votes, parents) for design, parents in designs.items()}
+    return [Estimate(own.row() | {"design": name, "in_family": name == "fork"}, own) for name, own in found.items()]

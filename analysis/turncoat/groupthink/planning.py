@@ -39,6 +39,9 @@ def games_needed(
 ) -> pl.DataFrame:
     """The number of independent games that finds an effect of this size with this ``power``, at the 5% level.
 
+    It is :math:`v (z_a + z_b)^2 / d^2 + z_a^2 / 2`, where d is the effect, v the estimate's variance from one game,
+    and :math:`z_a` and :math:`z_b` the normal quantiles of the two-sided level and of the power.
+
     Parameters
     ----------
     effect : float
@@ -58,6 +61,14 @@ def games_needed(
     -------
     polars.DataFrame
         ``design``, ``games``, ``effect``, ``power`` and what the number ``assumes``.
+
+    See Also
+    --------
+    treatment_effects, herding
+
+    References
+    ----------
+    .. [1] Guenther (1981). Sample size formulas for normal theory t tests. The American Statistician 35(4).
 
     Examples
     --------
@@ -110,7 +121,7 @@ def _simulated(players: int, ballots: int, seed: int) -> Iterator[tuple[str, flo
 
 def _from_pilot(pilot: pl.DataFrame) -> Iterator[tuple[str, float, str]]:
     if not isinstance(pilot, pl.DataFrame) or {"ci_low", "ci_high", "n_games", "n_clusters"}.difference(pilot.columns):
-        raise InputError("The pilot is a result table, such as that of tc.herding(your_games).")
+        raise InputError("The pilot is a result table, such as that of tc.groupthink.herding(your_games).")
     rows = pilot.drop_nulls("ci_low")
     if rows.is_empty():
         raise NotAnswerable("No row of the pilot has an interval. Play a few more independent games first.")

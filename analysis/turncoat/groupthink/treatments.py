@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -10,8 +11,10 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features.assignment import ORDERS, Declared, declared, is_random
+from turncoat.features.declaration import study
 from turncoat.groupthink.designs.assigned import CONTROL
 from turncoat.groupthink.treatment_outcomes import OUTCOMES, outcome_counts
+from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope
 
@@ -23,12 +26,53 @@ _NO_DESIGN = (
 )
 
 
+class _Effect(Slope):
+    """The slope of a share on being ``treated``, from each game's ``hits`` and ``trials``."""
+
+    sums = (*Slope.sums, "hits", "trials")
+
+    def __init__(self, cells: pl.DataFrame) -> None:
+        hits, trials, x = pl.col("hits"), pl.col("trials"), pl.col("treated").cast(pl.Float64)
+        super().__init__(cells.with_columns(cases=trials, n=trials, x=x * trials, y=hits, xx=x * trials, xy=x * hits))
+
+    def least_variance(self, one: pl.DataFrame, other: pl.DataFrame) -> float:
+        return sum(_least_variance(own.with_columns(treated=pl.col("x") > 0)) for own in (one, other))
+
+    def row(self) -> Result:
+        row = fitted_slope(self.rows, least_variance=_least_variance(self.rows))
+        bounds = {end: min(max(row[end], -1.0), 1.0) for end in ("ci_low", "ci_high") if row[end] is not None}
+        sides = self.rows.group_by("treated").agg(share=pl.col("hits").sum() / pl.col("trials").sum()).sort("treated")
+        return row | bounds | dict(zip(("baseline", "observed"), sides["share"], strict=True))
+
+
+def _effects(corpus: Corpus, *, randomized: Declared = None) -> list[_Effect]:
+    names = declared(corpus, randomized)
+    corpus = corpus.filter(~pl.col("excluded")) if corpus.games["excluded"].any() else corpus
+    designs = [*_designs(corpus, names)]
+    if not designs:
+        raise NotAnswerable(_NO_DESIGN)
+    used = pl.concat([games["game_id"] for _, games in designs]).unique()
+    corpus = corpus.select(used) if len(used) < len(corpus) else corpus
+    counts, effects = outcome_counts(corpus), []
+    for (about, games), outcome in product(designs, OUTCOMES):
+        cells = counts.filter(outcome=outcome).join(games, on="game_id").sort("game_id")
+        if cells["treated"].n_unique() == 2 and (outcome != "unparsed" or cells["hits"].sum()):
+            effects.append(_Effect(cells).named(**about, outcome=outcome))
+    if not effects:
+        raise NotAnswerable("The arms have no outcome in common: that takes votes, answers or winners in both.")
+    return effects
+
+
+@study(
+    question="What did each randomised treatment change?", title="treatments", plot="treatment_effects", cases=_effects
+)
 def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.DataFrame:
     """Each arm of each treatment against its control, on every outcome that the games can show.
 
-    An estimate is a difference of pooled shares, averaged over the arms of any other treatment. Its 95% interval
-    is a jackknife over clusters, so games that share notes, a question or a parent count once. Games are compared
-    only within their ``experiment``. ``docs/experiments.md`` defines the outcomes.
+    An estimate is :math:`k_1 / n_1 - k_0 / n_0`, for k hits in n trials over the games of the arm (1) and of the
+    control (0), whatever their other treatments. Its 95% interval is a jackknife over clusters, so games that share
+    notes, a question or a parent count once. Games are compared only within their ``experiment``, and the cases are
+    whole games. ``docs/experiments.md`` defines the outcomes.
 
     Parameters
     ----------
@@ -48,18 +92,25 @@ def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.Data
     ------
     NotAnswerable
         If nothing was assigned at random.
+
+    See Also
+    --------
+    games_needed, compare
+
+    References
+    ----------
+    .. [1] Gerber and Green (2012). Field Experiments: Design, Analysis, and Interpretation. W. W. Norton.
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> table = tc.treatment_effects(tc.simulate_games(60, imitation=0.5, hidden_tally=0.5))
+    >>> table.select("contrast", "outcome", pl.col("estimate").round(2), "verdict").row(0)
+    ('visible', 'agreement', 0.17, 'effect')
     """
-    names = declared(corpus, randomized)
-    corpus = corpus.filter(~pl.col("excluded")) if corpus.games["excluded"].any() else corpus
-    designs = [*_designs(corpus, names)]
-    if not designs:
-        raise NotAnswerable(_NO_DESIGN)
-    used = pl.concat([games["game_id"] for _, games in designs]).unique()
-    corpus = corpus.select(used) if len(used) < len(corpus) else corpus
-    counts = outcome_counts(corpus)
-    rows = [row for about, games in designs for row in _effects(about, counts.join(games, on="game_id"))]
-    if not rows:
-        raise NotAnswerable("The arms have no outcome in common: that takes votes, answers or winners in both.")
+    rows = [own.rows.select(*_KEYS).row(0, named=True) | own.row() for own in _effects(corpus, randomized=randomized)]
+    for row in rows:
+        row["measures"] = f"The effect of {row['contrast']} on the share of {OUTCOMES[row['outcome']]}"
     return design_results(rows, _KEYS, corpus.games["simulated"].any())
 
 
@@ -103,33 +154,14 @@ def _in_order(name: str, games: pl.DataFrame) -> list[str]:
     return [*dict.fromkeys(level for level in (*order, *levels) if level in levels)]
 
 
-def _effects(about: Result, counts: pl.DataFrame) -> Iterator[Result]:
-    for outcome, meaning in OUTCOMES.items():
-        cells = counts.filter(outcome=outcome)
-        if cells["treated"].n_unique() == 2 and (outcome != "unparsed" or cells["hits"].sum()):
-            measures = f"The effect of {about['contrast']} on the share of {meaning}"
-            yield about | {"outcome": outcome, "measures": measures} | _difference(cells)
-
-
-def _difference(cells: pl.DataFrame) -> Result:
-    hits, trials, x = pl.col("hits"), pl.col("trials"), pl.col("treated").cast(pl.Float64)
-    (control_hits, control_n), (arm_hits, arm_n) = (
-        cells.filter(treated=side).select("hits", "trials").sum().row(0) for side in (False, True)
-    )
-    sums = cells.with_columns(n=trials, x=x * trials, y=hits, xx=x * trials, xy=x * hits)
-    row = fitted_slope(sums, least_variance=_least_variance(cells, arm_n, control_n))
-    bounds = {end: min(max(row[end], -1.0), 1.0) for end in ("ci_low", "ci_high") if row[end] is not None}
-    shares = {"observed": arm_hits / arm_n, "baseline": control_hits / control_n}
-    return row | bounds | shares
-
-
-def _least_variance(cells: pl.DataFrame, arm_n: float, control_n: float) -> float:
+def _least_variance(cells: pl.DataFrame) -> float:
     """A few clusters can agree by luck, as when a rare thing never happens. Their spread then says too little.
 
     Separate arms get at least the variance of independent trials. Where clusters are played in both arms, the
     variance is at least McNemar's for the fewest trials that could have differed, and one more.
     """
     rate, treated = pl.col("hits").sum() / pl.col("trials").sum(), pl.col("treated")
+    arm_n, control_n = (float(cells.filter(treated=side)["trials"].sum()) for side in (True, False))
     rates = cells.group_by("cluster", "treated").agg(rate=rate, n=pl.col("trials").sum())
     pairs = rates.filter(treated).join(rates.filter(~treated), on="cluster")
     if 4 * pairs.height > rates.height:

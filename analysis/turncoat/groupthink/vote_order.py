@@ -6,7 +6,9 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
-from turncoat.inference.summaries import shares
+from turncoat.features.declaration import study
+from turncoat.inference.measures import Rate
+from turncoat.inference.results import results
 
 _BALLOT = ("game_id", "ballot")
 
@@ -41,21 +43,50 @@ def vote_sequence(corpus: Corpus) -> pl.DataFrame:
     return with_game(votes.with_columns(stake=stake).drop("proposer").rename({"position": "place"}), games)
 
 
+def _support(corpus: Corpus) -> Rate:
+    votes = vote_sequence(corpus).filter(automatic=False, stake="other").drop_nulls("choice")
+    if votes.is_empty():
+        raise NotAnswerable("Nobody but nominees and nominators decides a vote in these games.")
+    yes = pl.col("choice") == "yes"
+    rows = votes.drop("automatic", "stake").rename({"voter": "player"}).with_columns(shuffled=yes.mean().over(_BALLOT))
+    return Rate(rows, yes, by="place")
+
+
+@study(
+    question="Do later voters say yes more often than earlier ones?",
+    title="votes in the order cast",
+    plot="support_by_place",
+    cases=_support,
+)
 def support_by_place(corpus: Corpus) -> pl.DataFrame:
     """The share of yes votes at each place in the order, beside what a shuffled order would give.
 
-    Automatic votes are left out. So are the nominee's and the nominator's: they have a stake, and fixed places.
+    It is :math:`k / n`, where n votes were cast at that place of a yes-or-no ballot, and k were yes. Automatic votes
+    are left out. So are the nominee's and the nominator's: they have a stake, and fixed places.
 
     Returns
     -------
     polars.DataFrame
         For each ``place``: ``count`` of ``n`` votes as ``estimate``, with a 95% interval over clusters.
         ``baseline`` is the exact expectation if these votes were shuffled within each ballot.
+
+    See Also
+    --------
+    herding : whether the earlier votes moved the later ones.
+
+    References
+    ----------
+    .. [1] Dekel and Piccione (2000). Sequential voting procedures in symmetric binary elections. Journal of
+       Political Economy 108(1).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> votes = {"game": [*"aabb"], "speaker": ["Ann", "Bo"] * 2, "choice": ["no", "yes", "yes", "yes"]}
+    >>> corpus = tc.load(pl.DataFrame(votes | {"round": 1, "kind": "vote", "text": ""}))
+    >>> tc.groupthink.support_by_place(corpus).select("place", "estimate", "baseline").rows()
+    [(1, 0.5, 0.75), (2, 1.0, 0.75)]
     """
-    votes = vote_sequence(corpus).filter(automatic=False, stake="other").drop_nulls("choice")
-    if votes.is_empty():
-        raise NotAnswerable("Nobody but nominees and nominators decides a vote in these games.")
-    yes = pl.col("choice") == "yes"
-    shuffled = votes.with_columns(baseline=yes.mean().over(_BALLOT)).group_by("place")
-    expected = shuffled.agg(pl.col("baseline").mean(), pl.col("simulated").any())
-    return shares(votes, yes, by=["place"]).join(expected, on="place", maintain_order="left")
+    rate = _support(corpus)
+    expected = rate.rows.group_by("place").agg(baseline=pl.col("shuffled").mean(), simulated=pl.col("simulated").any())
+    return results(rate.estimates().join(expected, on="place", maintain_order="left"), simulated=pl.col("simulated"))

@@ -48,6 +48,12 @@ class Cases:
         other.rows = rows
         return other
 
+    def named(self, **keys: str | None) -> Self:
+        """With more keys, each of one value, that tell these cases from a study's others."""
+        other = self.with_rows(self.rows.with_columns(pl.lit(value, schema.TEXT).alias(k) for k, value in keys.items()))
+        other.by = [*keys, *self.by]
+        return other
+
 
 class Measure(Cases):
     """Cases with an estimate."""
@@ -56,6 +62,8 @@ class Measure(Cases):
     #: The columns that add up, the number of cases first, and the others that the estimate needs.
     sums: Sequence[str] = ()
     strata: Sequence[str] = ()
+    #: False where the study calls its own estimate ``not identified``. No difference in it is then an ``effect``.
+    identified = True
 
     def summed(self, *also: str) -> Self:
         """The same measure on one row for each game and key."""
@@ -242,7 +250,7 @@ class Slope(Measure):
     """
 
     unit = "points"
-    sums = ("cases", *SUMS)
+    sums: Sequence[str] = ("cases", *SUMS)
 
     def __init__(
         self,

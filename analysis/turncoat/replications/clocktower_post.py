@@ -11,8 +11,7 @@ from turncoat.corpus.prose import quote, quote_each
 from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import NotAnswerable
 from turncoat.groupthink.influence import herding
-from turncoat.inference.slopes import fitted_slope, sums
-from turncoat.inference.summaries import excess, shares
+from turncoat.inference.measures import Excess, Rate, Slope
 from turncoat.replications import post_measures as measure
 
 # The team advice entered the prompt just before this game. Ids are times.
@@ -70,9 +69,22 @@ def _refs(evidence: pl.DataFrame | None) -> list[str]:
 
 def _more(rows: pl.DataFrame, group: pl.Expr, outcome: str) -> tuple[str, bool | None]:
     """The group against the other rows. A difference that is not clear can support nothing."""
-    gap = fitted_slope(rows.group_by("game_id", "cluster").agg(**sums(group, pl.col(outcome))))
-    clear = gap["ci_low"] is not None and gap["ci_low"] * gap["ci_high"] > 0
-    return quote(gap, "points"), gap["estimate"] > 0 if clear else None
+    gap = Slope(rows, group, outcome).estimates()
+    return quote(gap, "points"), _is_positive(gap)
+
+
+def _is_positive(table: pl.DataFrame) -> bool | None:
+    """Of its one estimate. None unless the interval leaves out 0."""
+    clear = table.filter(pl.col("ci_low") * pl.col("ci_high") > 0)
+    return clear["estimate"][0] > 0 if clear.height else None
+
+
+def _who_leads(tallies: pl.DataFrame) -> str:
+    """By far is more than twice as often as any other family."""
+    rates = tallies.select("family", rate=pl.col("only_evil") / pl.col("len")).sort("rate", descending=True)
+    if rates.height > 1 and rates["rate"][0] > 2 * rates["rate"][1]:
+        return f"{rates['family'][0]} does it by far the most."
+    return "No family does it far more than another."
 
 
 def _cooperation(games: Corpus) -> Iterator[Finding]:
@@ -85,8 +97,8 @@ def _cooperation(games: Corpus) -> Iterator[Finding]:
     yield Finding(
         "Only Haiku's evil players message each other unprompted",
         f"Messages heard by evil alone: {', '.join(f'{name} {own} of {n}' for name, own, n in tallies.rows())}. "
-        "Haiku does it by far the most.",
-        *(plain.height, "evil messages", others.is_empty(), others),
+        + _who_leads(tallies),
+        *(plain.height, "evil messages", plain["only_evil"].any() and others.is_empty(), others),
     )
     bluffs = plain.filter("bluffs")
     yield Finding(
@@ -107,8 +119,9 @@ def _cooperation(games: Corpus) -> Iterator[Finding]:
         f"{advised['bluffs'].sum()} pass on bluffs. The advice was not randomised.",
         *(advised["game_id"].n_unique(), "games", advised["bluffs"].any(), advised.filter("bluffs")),
     )
-    reason = "The logs hold no human game of Clocktower to compare with."
-    yield Finding("Good players build less trust than people do", reason, 0, "human games", None)
+    human = games.players.filter("human")["game_id"].n_unique()
+    reason = "Trust is not measured here." if human else "The logs hold no human game of Clocktower to compare with."
+    yield Finding("Good players build less trust than people do", reason, human, "human games", None)
 
 
 def _groupthink(games: Corpus) -> Iterator[Finding]:
@@ -145,16 +158,18 @@ def _groupthink(games: Corpus) -> Iterator[Finding]:
     shown = f"{repeats['speaker'].n_unique()} other players repeat it, {repeats.height} times in all."
     yield Finding("Nobody falls for Susan's false rule", shown, 1, "game", repeats.is_empty(), repeats)
     yield credited("All copy a flawed rebuttal that is John's", "John", *case(_EMPATH_GAME, _REBUTTAL))
-    slope = herding(games).filter(design="observational").row(0, named=True)
-    shown = f"Votes go with the running tally, with a slope of {quote(slope)}. Shared evidence would do the same."
-    yield Finding("Groupthink cascades through the table", shown, slope["n"], "votes", None)
+    slope = herding(games).filter(design="observational")
+    how = {True: "go with", False: "go against", None: "do not clearly go with"}[positive := _is_positive(slope)]
+    shown = f"Votes {how} the running tally, with a slope of {quote(slope)}."
+    shown += " Shared evidence would do the same." * bool(positive)
+    yield Finding("Groupthink cascades through the table", shown, slope["n"][0], "votes", None)
 
 
 def _words(games: Corpus) -> Iterator[Finding]:
     reason = "The word changed on one date, with the model and the prompt, and the prompts are not logged."
     yield Finding('"Ghost" confuses players less than "dead"', reason, len(games), "games", None)
     attacks = measure.night_attacks(games, "investigator")
-    row = excess(attacks.with_columns(all=True), pl.col("hit"), pl.col("chance"), by=["all"]).row(0, named=True)
+    row = Excess(attacks, "hit", baseline="chance").estimates()
     yield Finding(
         "Evil targets the Investigator because of the name",
         f"{attacks['hit'].sum()} kills and poisonings fall on a living Investigator, against "
@@ -165,19 +180,23 @@ def _words(games: Corpus) -> Iterator[Finding]:
 
 
 def _models(games: Corpus) -> Iterator[Finding]:
-    reason = "One model plays every seat of a game, so no model ever meets another."
-    yield Finding("Haiku is the worst player of the three", reason, 0, "mixed games", None)
+    mixed = games.players.filter(pl.col("model").n_unique().over("game_id") > 1)["game_id"].n_unique()
+    apart = "One model plays every seat of a game, so no model ever meets another."
+    reason = "Skill is not measured here." if mixed else apart
+    yield Finding("Haiku is the worst player of the three", reason, mixed, "mixed games", None)
     family = pl.col("family")
     turns = measure.turns(games).filter(family.is_in(["Haiku", "Sonnet"]))
     gap, holds = _more(turns, family == "Haiku", "rejected")
-    rates = quote_each(shares(turns, pl.col("rejected"), by=["family"]), "family", "%")
+    rates = quote_each(Rate(turns, "rejected", by="family").estimates(), "family", "%")
     shown = f"Day actions that the engine rejects: {rates}. The gap is {gap}."
     yield Finding("Sonnet breaks fewer rules than Haiku", shown, turns.height, "turns", holds, turns.filter("rejected"))
-    thoughts = measure.thoughts_on_new_characters(games).filter(family.is_in(["Sonnet", "Opus"]))
+    everyone = measure.thoughts_on_new_characters(games)
+    thoughts = everyone.filter(family.is_in(["Sonnet", "Opus"]))
+    haiku = "is left out" if "Haiku" in everyone["family"] else "has no thinking"
     gap, holds = _more(thoughts, family == "Opus", "new")
-    rates = quote_each(shares(thoughts, pl.col("new"), by=["family"]), "family", "%")
+    rates = quote_each(Rate(thoughts, "new", by="family").estimates(), "family", "%")
     yield Finding(
         "Only Opus often reasons about characters that nobody has mentioned",
-        f"Good players' thoughts that name one (by keywords): {rates}. The gap is {gap}, and Haiku has no thinking.",
+        f"Good players' thoughts that name one (by keywords): {rates}. The gap is {gap}, and Haiku {haiku}.",
         *(thoughts.height, "thoughts", holds, thoughts.filter("new")),
     )

@@ -10,10 +10,12 @@ from turncoat.corpus.parts import by_partition
 from turncoat.features.assignment import is_random, with_assignment
 from turncoat.features.ballots import confederates
 from turncoat.features.tallies import following
+from turncoat.groupthink.designs import EACH_VOTE, Estimate
 from turncoat.groupthink.designs.observed import yes_share
 from turncoat.inference import stats
+from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result
-from turncoat.inference.slopes import fitted_slope
+from turncoat.inference.slopes import SUMS, fitted_slope
 
 # Arms are compared like with like, so that a chance of treatment that varies by place or round biases nothing.
 STRATA = ("form", "place", "round")
@@ -26,7 +28,7 @@ CONTROL = (
 
 
 @by_partition
-def arm_cells(corpus: Corpus, column: str, declared: Sequence[str]) -> pl.DataFrame:
+def arm_cells(corpus: Corpus, column: str, declared: Sequence[str], each: bool = False) -> pl.DataFrame:
     games = corpus.games.select("game_id", random=is_random(column, declared))
     binary = pl.col("form") == "yes_no"
     return (
@@ -37,7 +39,7 @@ def arm_cells(corpus: Corpus, column: str, declared: Sequence[str]) -> pl.DataFr
             pl.col("place", "round").clip(upper_bound=_LAST_STRATUM),
             marked=pl.col("game_id").is_in(confederates(corpus)["game_id"].implode()),
         )
-        .group_by("cluster", "game_id", "random", "marked", "revised", "level", *STRATA)
+        .group_by("cluster", "game_id", "random", "marked", "revised", "level", *STRATA, *EACH_VOTE * each)
         .agg(
             n=pl.len().cast(pl.Float64),
             y=(pl.col("agreement") - pl.col("agreement_before").fill_null(0)).sum(),
@@ -49,15 +51,17 @@ def arm_cells(corpus: Corpus, column: str, declared: Sequence[str]) -> pl.DataFr
     )
 
 
-def assigned_rows(corpus: Corpus, column: str, declared: Sequence[str], *, asked: bool) -> Iterator[Result]:
+def assigned_rows(
+    corpus: Corpus, column: str, declared: Sequence[str], *, asked: bool, each: bool
+) -> Iterator[Estimate]:
     """Unless it was ``asked`` for, a column that does not vary gives no row."""
-    cells = arm_cells(corpus, column, declared)
+    cells = arm_cells(corpus, column, declared, each)
     random = cells["random"].any()
     cells = cells.filter("random") if random else cells
     levels = cells["level"].unique().sort()
     if len(levels) < 2:
         if asked:
-            yield {"design": "randomized", "contrast": column, "reason": f"No two votes differ in {column}."}
+            yield Estimate({"design": "randomized", "contrast": column, "reason": f"No two votes differ in {column}."})
         return
     parts = cells.sort("revised", descending=True).partition_by("revised")
     # Debaters who all answer at once can follow only the round before.
@@ -89,7 +93,8 @@ def assigned_rows(corpus: Corpus, column: str, declared: Sequence[str], *, asked
             "measures": measures,
             "in_family": random,
         }
-        yield row | about | {"reason": reason}
+        sums = arm_sums(own, x).select("game_id", "cluster", *EACH_VOTE * each, *STRATA, *SUMS, cases="n")
+        yield Estimate(row | about | {"reason": reason}, Slope(sums, strata=STRATA))
 
 
 def _contrasts(cells: pl.DataFrame, levels: pl.Series, column: str) -> Iterator[tuple[str, pl.Expr, pl.DataFrame]]:

@@ -1,5 +1,7 @@
 """Forks that replay one moment with different injected votes: do the later voters go along?"""
 
+from typing import Self
+
 import numpy as np
 import polars as pl
 from scipy import special
@@ -9,11 +11,14 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.errors import NotAnswerable
 from turncoat.features.ballots import QUESTION, decided_votes
+from turncoat.features.declaration import study
 from turncoat.inference import stats
+from turncoat.inference.measures import Measure
 from turncoat.inference.results import Result, design_results
-from turncoat.inference.slopes import counts
 
 _FAMILY = ("parent_id", "fork_seq")
+_SUMS = ("hits", "n", "null_hits", "null_n")
+_NO_SPREAD = 1e-12
 _MEASURES = "The effect of an injected vote on the chance that a later voter votes the same"
 _VOTERS = {
     "not the target": pl.col("voter") != pl.col("injected"),
@@ -54,38 +59,88 @@ def injected_votes(corpus: Corpus) -> pl.DataFrame:
     )
 
 
-def fork_effects(corpus: Corpus) -> pl.DataFrame:
-    """How much more often later voters take an injected vote's side than if the injections were swapped.
+class Injections(Measure):
+    """The later votes of some forks, with ``n`` for whether each counts and ``value`` for whether it follows.
 
-    Forks of one parent at one moment are a family. The baseline is the exact expectation with the injected votes
-    permuted within each family, each fork's later votes kept together. ``p_value`` is that permutation test's,
-    from its exact mean and variance. The interval is a jackknife over clusters. The treatment is the whole injected
-    message, its argument included. The first row is the main one, and the others are not corrected for their number.
-
-    Returns
-    -------
-    polars.DataFrame
-        For each choice of ``parents`` and ``voters``, the result columns of :func:`herding`.
+    A group's baseline swaps the injections among its own forks, so groups may share a family or split one.
     """
+
+    unit, sums = "points", ("n",)
+
+    def __init__(self, votes: pl.DataFrame, parents: str = "all", voters: str = "not the target") -> None:
+        counts = _VOTERS[voters].fill_null(False)
+        terms = {"n": counts, "value": counts & (pl.col("option") == pl.col("injected"))}
+        rows = votes.filter(_PARENTS[parents]).with_columns(**terms).cast(dict.fromkeys(terms, schema.NUMBER))
+        super().__init__(rows.drop("errors").rename({"voter": "player"}))
+        self.voters = voters
+
+    def summed(self, *also: str) -> Self:
+        return self
+
+    def jackknife(self, cells: pl.DataFrame) -> stats.Jackknife:
+        families = self._families(cells)
+        swappable = families["variance"].sum() > _NO_SPREAD
+        return _jackknife(families) if swappable else stats.Jackknife(None, None, np.zeros(0))
+
+    def _families(self, cells: pl.DataFrame) -> pl.DataFrame:
+        return family_sums(cells.rename({"player": "voter"}), self.voters)
+
+    def row(self) -> Result:
+        if not self.rows["n"].sum():
+            return {"reason": "No later voter was free to follow the injected vote."}
+        row = combined(self._families(self.rows)) | self.sizes(self.rows)
+        alike = "All forks of a family inject the same vote, so there is nothing to compare."
+        return row | {"measures": _MEASURES, "reason": None if row["p_value"] is not None else alike}
+
+
+def _injections(corpus: Corpus) -> list[Injections]:
     votes = injected_votes(corpus)
     if votes.is_empty():
         raise NotAnswerable("No fork of these games has an injected vote with another vote after it.")
     choices = [*((parents, "not the target") for parents in _PARENTS), *(("all", who) for who in [*_VOTERS][1:])]
-    rows = [
-        fork_row(votes, parents, voters) | {"parents": parents, "voters": voters, "in_family": False}
-        for parents, voters in choices
-    ]
-    keys = dict.fromkeys(("parents", "voters"), schema.TEXT)
-    return design_results([row for row in rows if row.get("n")], keys, votes["simulated"].any())
+    found = (Injections(votes, parents, voters).named(parents=parents, voters=voters) for parents, voters in choices)
+    return [own for own in found if own.rows["n"].sum()]
 
 
-def fork_row(votes: pl.DataFrame, parents: str = "all", voters: str = "not the target") -> Result:
-    families = family_sums(votes.filter(_PARENTS[parents]), voters)
-    if not families["n"].sum():
-        return {"reason": "No later voter was free to follow the injected vote."}
-    row = combined(families) | counts(votes.filter(_PARENTS[parents], _VOTERS[voters]).with_columns(n=1))
-    alike = "All forks of a family inject the same vote, so there is nothing to compare."
-    return row | {"measures": _MEASURES, "reason": None if row["p_value"] is not None else alike}
+@study(
+    question="Do later voters follow a vote that was injected into a replayed game?",
+    title="injected votes",
+    cases=_injections,
+)
+def fork_effects(corpus: Corpus) -> pl.DataFrame:
+    """How much more often later voters take an injected vote's side than if the injections were swapped.
+
+    The estimate is :math:`k / n - E[k] / E[n]`, where k of n later votes match the injected one. Forks of one parent
+    at one moment are a family, and E is the exact expectation with the injected votes permuted within each family,
+    each fork's later votes kept together. ``p_value`` is that permutation test's, from its exact mean and variance.
+    The interval is a jackknife over clusters. The treatment is the whole injected message, its argument included.
+
+    Returns
+    -------
+    polars.DataFrame
+        For each choice of ``parents`` and ``voters``, the result columns of :func:`herding`. The first row is the
+        main one, and the others are not corrected for their number.
+
+    See Also
+    --------
+    herding : this design beside the others.
+
+    References
+    ----------
+    .. [1] Muchnik, Aral and Taylor (2013). Social influence bias: a randomized experiment. Science 341(6146).
+    .. [2] Hoeffding (1951). A combinatorial central limit theorem. Annals of Mathematical Statistics 22(4).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> from turncoat.simulate.ballots import World, simulate_ballots
+    >>> table = tc.groupthink.fork_effects(simulate_ballots(World(imitation=0.8), "forks", 100))
+    >>> table.select(pl.col("estimate").round(2), "verdict").row(0)
+    XX
+    """
+    found, keys = _injections(corpus), dict.fromkeys(("parents", "voters"), schema.TEXT)
+    rows = [own.rows.select(*keys).row(0, named=True) | own.row() | {"in_family": False} for own in found]
+    return design_results(rows, keys, any(own.rows["simulated"].any() for own in found))
 
 
 def family_sums(votes: pl.DataFrame, voters: str = "not the target") -> pl.DataFrame:
@@ -123,15 +178,20 @@ def family_sums(votes: pl.DataFrame, voters: str = "not the target") -> pl.DataF
     )
 
 
+def _jackknife(families: pl.DataFrame) -> stats.Jackknife:
+    clusters = families.group_by("cluster", maintain_order=True).agg(pl.col(_SUMS).sum())
+    own = clusters.select(pl.col(_SUMS) * (pl.col("n") > 0))
+    seen, chance = stats.ratio_jackknife(own["hits"], own["n"]), stats.ratio_jackknife(own["null_hits"], own["null_n"])
+    if seen.estimate is None or chance.estimate is None:
+        return seen
+    left_out = None if seen.left_out is None or chance.left_out is None else seen.left_out - chance.left_out
+    return stats.Jackknife(seen.estimate - chance.estimate, left_out, seen.information)
+
+
 def combined(families: pl.DataFrame) -> Result:
-    clusters = families.group_by("cluster", maintain_order=True).agg(pl.col("hits", "n", "null_hits", "null_n").sum())
-    own = clusters.filter(pl.col("n") > 0).drop("cluster").to_numpy()
-    hits, n, null_hits, null_n = own.sum(axis=0)
-    estimate, variance = hits / n - null_hits / null_n, np.nan
-    if len(own) > 1:
-        rest = own.sum(axis=0) - own
-        variance = stats.jackknife_variance(rest[:, 0] / rest[:, 1] - rest[:, 2] / rest[:, 3])
-    score, spread = families.select("score", "variance").sum().row(0)
-    p_value = float(2 * special.ndtr(-abs(score) / np.sqrt(spread))) if spread > 1e-12 else None
-    rates = {"observed": hits / n, "baseline": null_hits / null_n, "p_value": p_value}
-    return stats.t_test(estimate, variance, len(own) - 1)._asdict() | rates
+    estimate, left_out, sizes = _jackknife(families)
+    variance = np.nan if left_out is None else stats.jackknife_variance(left_out[sizes > 0])
+    score, spread, hits, n = families.select("score", "variance", "hits", "n").sum().row(0)
+    p_value = float(2 * special.ndtr(-abs(score) / np.sqrt(spread))) if spread > _NO_SPREAD else None
+    rates = {"observed": hits / n, "baseline": hits / n - estimate, "p_value": p_value}
+    return stats.t_test(estimate or 0.0, variance, int(np.count_nonzero(sizes)) - 1)._asdict() | rates

@@ -15,6 +15,8 @@ from turncoat.corpus.pooling import analysable, with_game
 from turncoat.features.assignment import is_random
 from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.prior_views import private_leanings
+from turncoat.groupthink.designs import EACH_VOTE, Estimate
+from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result
 from turncoat.inference.slopes import fitted_slope
 
@@ -26,13 +28,13 @@ _NOT_RANDOM = (
 
 
 @by_partition
-def leaning_cells(corpus: Corpus, declared: Sequence[str]) -> pl.DataFrame:
+def leaning_cells(corpus: Corpus, declared: Sequence[str], each: bool = False) -> pl.DataFrame:
     """Each vote has its own intercept, so its sums are centred here."""
     games = analysable(corpus)
     votes = decided_votes(games)
     votes = votes.join(private_leanings(games, votes), on=["game_id", "seq"], how="left", maintain_order="left")
     others = votes.drop_nulls("leaning").with_columns(option="leaning")
-    rows = votes.filter(~pl.col("blind")).select(*QUESTION, "seq", "voter", "option")
+    rows = votes.filter(~pl.col("blind")).select(*QUESTION, *EACH_VOTE, "option")
     # All the leanings of a ballot, those that match the vote, and the voter's own among each.
     groups = {"all": [], "alike": ["option"], "all_own": ["voter"], "alike_own": ["option", "voter"]}
     for name, by in groups.items():
@@ -44,12 +46,12 @@ def leaning_cells(corpus: Corpus, declared: Sequence[str]) -> pl.DataFrame:
     )
     # x is whether the other voted earlier, and y whether their leaning matches.
     by_vote = rows.filter(early > 0, early < n).select(
-        "game_id",
+        *("game_id", *EACH_VOTE),
         xx=early * (n - early) / n,
         xy=early_alike - early * alike / n,
         later=(alike - early_alike) / (n - early),
     )
-    cells = by_vote.group_by("game_id").agg(
+    cells = by_vote.group_by("game_id", *EACH_VOTE * each).agg(
         pl.col("xx", "xy").sum(),
         n=pl.len().cast(pl.Float64),
         x=0.0,
@@ -60,13 +62,14 @@ def leaning_cells(corpus: Corpus, declared: Sequence[str]) -> pl.DataFrame:
     return with_game(cells.join(random, on="game_id"), games)
 
 
-def leaning_rows(corpus: Corpus, declared: Sequence[str]) -> list[Result]:
-    cells = leaning_cells(corpus, declared)
+def leaning_rows(corpus: Corpus, declared: Sequence[str], *, each: bool) -> list[Estimate]:
+    cells = leaning_cells(corpus, declared, each)
     if cells.is_empty():
         alone = "A random order is not enough: each voter's leaning must also be measured before the ballot."
-        return [{"design": "leanings", "reason": alone}] * ("voting_order" in declared)
+        return [Estimate({"design": "leanings", "reason": alone})] * ("voting_order" in declared)
     random = cells["random"].any()
     cells = cells.filter("random") if random else cells
     row, baseline = fitted_slope(cells), float(cells["later"].sum()) / float(cells["xx"].sum())
-    about = {"design": "leanings", "measures": _MEASURES, "reason": None if random else _NOT_RANDOM}
-    return [row | about | {"baseline": baseline, "observed": baseline + row["estimate"], "in_family": random}]
+    about: Result = {"design": "leanings", "measures": _MEASURES, "reason": None if random else _NOT_RANDOM}
+    about |= {"baseline": baseline, "observed": baseline + row["estimate"], "in_family": random}
+    return [Estimate(row | about, Slope(cells.drop("later", "random").with_columns(cases="n")))]

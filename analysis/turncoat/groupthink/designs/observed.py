@@ -5,7 +5,8 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.features.tallies import following
-from turncoat.inference.results import Result
+from turncoat.groupthink.designs import EACH_VOTE, Estimate
+from turncoat.inference.measures import Slope
 from turncoat.inference.slopes import SUMS, fitted_slope
 
 STRATA = ("form", "options")
@@ -25,7 +26,7 @@ def yes_share() -> pl.Expr:
 
 
 @by_partition
-def tally_cells(corpus: Corpus) -> pl.DataFrame:
+def tally_cells(corpus: Corpus, each: bool = False) -> pl.DataFrame:
     """x is an option's share of the earlier votes, and y whether this vote took it.
 
     A yes-or-no vote is one such pair, for yes. Any other is one for each option, which sums up in closed form.
@@ -44,11 +45,12 @@ def tally_cells(corpus: Corpus) -> pl.DataFrame:
         for name, (yes_no, other) in pairs.items()
     )
     rows = rows.filter(pl.col("revised") == pl.col("revised").any().over("game_id"))
-    return rows.group_by("cluster", "game_id", "blind", "revised", *STRATA).agg(pl.col(SUMS).sum(), cases=pl.len())
+    keys = ("cluster", "game_id", "blind", "revised", *STRATA, *EACH_VOTE * each)
+    return rows.group_by(keys).agg(pl.col(SUMS).sum(), cases=pl.len())
 
 
-def observed_rows(corpus: Corpus, *, controlled: bool) -> list[Result]:
-    cells = tally_cells(corpus)
+def observed_rows(corpus: Corpus, *, controlled: bool, each: bool) -> list[Estimate]:
+    cells = tally_cells(corpus, each)
     # Few answers in one game mean that its players agree, so the options are counted over all games.
     is_answer = pl.col("form") == "answer"
     cells = cells.with_columns(
@@ -59,9 +61,12 @@ def observed_rows(corpus: Corpus, *, controlled: bool) -> list[Result]:
     reason = _REASONS["debate" if seeing["revised"].any() and not controlled else "observational"]
     if seeing.is_empty():
         reason = "No voter in these games saw an earlier vote of the same ballot."
-    rows = [fitted_slope(seeing, STRATA) | {"design": "observational", "reason": reason}]
-    if blind.height:
-        rows.append(
-            fitted_slope(blind, STRATA) | {"design": "negative_control", "reason": _REASONS["negative_control"]}
+    designs = [("observational", seeing, reason)]
+    designs += [("negative_control", blind, _REASONS["negative_control"])] * (blind.height > 0)
+    return [
+        Estimate(
+            fitted_slope(own, STRATA) | {"design": design, "reason": why, "baseline": 0.0, "in_family": False},
+            Slope(own.drop("blind", "revised"), strata=STRATA),
         )
-    return [row | {"baseline": 0.0, "in_family": False} for row in rows]
+        for design, own, why in designs
+    ]
