@@ -125,10 +125,14 @@ def preference_falsification(corpus: Corpus) -> pl.DataFrame:
 
     Examples
     --------
+    Here every voter privately takes their target for a villager.
+
     >>> import turncoat as tc
-    >>> votes = {"speaker": ["Ann", "Bo", "Cy"], "reasoning": ["A hunch.", "I must blend in.", "A hunch."]}
-    >>> log = pl.DataFrame(votes | {"game": 1, "round": 1, "kind": "vote", "target": "Di", "text": "Too quiet."})
-    >>> tc.groupthink.preference_falsification(tc.load(log)).select("gap", "with_lead", "count", "n").row(0)
-    ('crowd_cited_only_in_private', True, 1, 2)
+    >>> games = tc.simulate_games(3)
+    >>> beliefs = games.votes.select("game_id", "round", "ref", pl.col("seq") - 1, player="voter", about="target")
+    >>> tables = {name: getattr(games, name) for name in ("games", "players", "ballots", "votes")}
+    >>> corpus = tc.Corpus(tables | {"beliefs": beliefs.with_columns(kind=pl.lit("role"), value=pl.lit("villager"))})
+    >>> tc.groupthink.preference_falsification(corpus).select("gap", "estimate").row(0)
+    ('vote_opposes_belief', 1.0)
     """
     return _gaps(corpus).results().sort(pl.col("gap").cast(pl.Enum(_GAPS)), maintain_order=True)

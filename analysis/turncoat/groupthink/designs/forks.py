@@ -136,7 +136,7 @@ def fork_effects(corpus: Corpus) -> pl.DataFrame:
     >>> from turncoat.simulate.ballots import World, simulate_ballots
     >>> table = tc.groupthink.fork_effects(simulate_ballots(World(imitation=0.8), "forks", 100))
     >>> table.select(pl.col("estimate").round(2), "verdict").row(0)
-    XX
+    (0.22, 'effect')
     """
     found, keys = _injections(corpus), dict.fromkeys(("parents", "voters"), schema.TEXT)
     rows = [own.rows.select(*keys).row(0, named=True) | own.row() | {"in_family": False} for own in found]
