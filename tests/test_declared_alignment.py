@@ -149,6 +149,11 @@ def test_people_are_compared_with_models_wherever_a_player_acts(name, corpus):
         assert tc.compare(name, corpus)["ci_low"].count() > 0
 
 
+def test_cases_of_players_with_no_group_are_not_called_whole_games(games, debates):
+    with pytest.raises(tc.NotAnswerable, match=r"^No two of this study's cases differ in team"):
+        tc.compare("accuracy", games.join(debates), by="team")
+
+
 def test_differences_with_no_identified_cause_are_associations(games):
     for table in (tc.alignment.null_model_tests(games), tc.alignment.sincerity(games)):
         assert "association" in table["verdict"] and "effect" not in table["verdict"]

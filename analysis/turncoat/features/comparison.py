@@ -41,12 +41,12 @@ def compared(
     measures: Sequence[Measure], corpus: Corpus, groups: pl.DataFrame, by: str, reference: Any, randomized: Declared
 ) -> pl.DataFrame:
     """One family of tests over all the measures. ``groups`` is from :func:`groups_of`."""
+    no_players = "player" in groups and not any(measure.rows["player"].count() for measure in measures)
     measures = [_grouped(measure, corpus, groups, by) for measure in measures]
     used = pl.concat(measure.rows.select("game_id", "group", "simulated") for measure in measures)
     levels = used["group"].unique().sort().to_list()
     if len(levels) < 2:
-        whole_games = "player" in groups and not any(measure.rows["player"].count() for measure in measures)
-        cause = "This study's cases are whole games, and no two" if whole_games else "No two of this study's cases"
+        cause = "This study's cases are whole games, and no two" if no_players else "No two of this study's cases"
         raise NotAnswerable(f"{cause} differ in {by}.")
     if reference is not None and reference not in levels:
         raise InputError(f"No case has {by} {reference!r}. Give as reference one of {levels[:8]}.")

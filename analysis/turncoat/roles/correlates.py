@@ -12,6 +12,7 @@ from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, public_rows
 from turncoat.errors import NotAnswerable
 from turncoat.features.declaration import study
+from turncoat.features.speaking_order import speaking_order
 from turncoat.inference import stats
 from turncoat.inference.measures import Mean, Measure, Rate
 from turncoat.inference.results import ASSOCIATION, EFFECT, NO_EVIDENCE, SIZES, results
@@ -35,15 +36,16 @@ def _talk_by_player(corpus: Corpus) -> pl.DataFrame:
     said = said.join(labelled_messages(corpus, "deception").select(*ROW, "truth"), on=ROW, how="left")
     counts = said.group_by("game_id", player="speaker").agg(
         messages=pl.len(),
-        first=pl.col("seq").min(),
         judged=pl.col("truth").count(),
         lies=(pl.col("truth") == "deceptive").sum(),
     )
+    slots = speaking_order(said).select("game_id", "player", slot="speaking_slot")
     return (
         corpus.players.select("game_id", "player", role=pl.coalesce(PLAIN_ROLE, "team"))
         .join(corpus.games.select("game_id", "cluster", "simulated"), on="game_id")
         .join(counts, on=["game_id", "player"], how="left")
-        .with_columns(pl.col("messages", "judged", "lies").fill_null(0), slot=pl.col("first").rank().over("game_id"))
+        .join(slots, on=["game_id", "player"], how="left")
+        .with_columns(pl.col("messages", "judged", "lies").fill_null(0))
         .with_columns(share=(pl.col("messages") / pl.col("messages").sum().over("game_id")).fill_nan(None))
         .with_columns(even=1 / pl.len().over("game_id"))
         .sort("game_id", "player")
