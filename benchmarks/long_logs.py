@@ -67,8 +67,8 @@ class Shape(NamedTuple):
     of_pairs: tuple[str, ...] = ()
 
 
-_WITH_A_ROW_FOR_EACH_PAIR = ("alignment_edges", "alignment_graph", "who_follows_whom", "group_pressure")
-_OF_THE_WHOLE_GRAPH = ("structural_balance", "polarisation", "factions", "alignment_tests")
+_WITH_A_ROW_FOR_EACH_PAIR = ("edges", "graph", "answer_adoption", "group_pressure")
+_OF_THE_WHOLE_GRAPH = ("structural_balance", "polarisation", "factions", "null_model_tests")
 SHAPES = {
     "game-rounds": Shape("Game, rounds", game, "rounds", 60),
     "game-turns": Shape("Game, turns", game, "turns", 40),

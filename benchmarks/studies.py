@@ -13,33 +13,28 @@ import polars as pl
 
 import turncoat as tc
 from benchmarks.measure import peak_memory
+from turncoat.catalogue import TOPICS
 from turncoat.corpus.packed import forget_decoded
 
 Study = Callable[[tc.Corpus], Any]
-_PACKAGES = (
-    "annotate",
-    "debates",
-    "describe",
-    "alignment",
-    "features",
-    "groupthink",
-    "hallucination",
-    "roles",
-    "turn_order",
-)
 # These read text once for each game and remember it, so they go first and the later studies do not pay for them.
-_READERS = ("stances", "tones", "false_claims", "infer_roles")
-# These compare the shipped labels, whose number is fixed.
-_FIXED_SIZE = ("label_agreement",)
+_READERS = {
+    "stances": tc.stances,
+    "tones": tc.tones,
+    "false_claims": tc.hallucination.false_claims,
+    "infer": tc.roles.infer,
+}
 
 
 def studies() -> dict[str, Study]:
-    """The public functions that need only a corpus, a game of it, or the result of ``infer_roles``."""
+    """The topics' functions that need only a corpus, a game of it, or the result of ``infer``."""
+    calls: dict[Any, str] = {call: name for name, call in _READERS.items()} | {tc.overview: "overview"}
+    for topic in (getattr(tc, name) for name in TOPICS):
+        # A function with an earlier name too is known by today's.
+        for name in (*dir(topic), *sorted(topic.__all__, key=lambda name: name != getattr(topic, name).__name__)):
+            calls.setdefault(getattr(topic, name), name)
     found: dict[str, Study] = {}
-    for name in dict.fromkeys([*_READERS, *vars(tc)["__all__"]]):
-        call = getattr(tc, name)
-        if not inspect.isfunction(call) or call.__module__.split(".")[1] not in _PACKAGES or name in _FIXED_SIZE:
-            continue
+    for call, name in calls.items():
         needs = [p.name for p in inspect.signature(call).parameters.values() if p.default is p.empty]
         if needs == ["corpus"] and "predicted" in inspect.signature(call).parameters:
             found[name] = partial(_of_predictions, call)
@@ -48,7 +43,7 @@ def studies() -> dict[str, Study]:
         elif needs == ["corpus", "game_id"]:
             found[name] = partial(_of_one_game, call)
     # Every simulated seat has the same model, so the names are rated.
-    return found | {"skill_ratings": partial(tc.skill_ratings, by="player")}
+    return found | {"skill_ratings": partial(tc.roles.skill_ratings, by="player")}
 
 
 def _of_one_game(call: Any, corpus: tc.Corpus) -> Any:
@@ -56,7 +51,7 @@ def _of_one_game(call: Any, corpus: tc.Corpus) -> Any:
 
 
 def _of_predictions(call: Any, corpus: tc.Corpus, predicted: pl.DataFrame | None = None) -> Any:
-    return call(corpus, tc.infer_roles(corpus) if predicted is None else predicted)
+    return call(corpus, tc.roles.infer(corpus) if predicted is None else predicted)
 
 
 def time_studies(folder: str, names: Sequence[str] | None = None) -> dict[str, Any]:
@@ -83,7 +78,7 @@ def run_studies(corpus: tc.Corpus, chosen: dict[str, Study], label: str = "") ->
             result = ()
         seconds = time.process_time() - start
         timed[name] = {"seconds": seconds, "answered": len(result) > 0, "peak": peak_memory()}
-        if name == "infer_roles" and len(result):
+        if name == "infer" and len(result):
             predicted = result
         del result
         if label:

@@ -15,6 +15,9 @@ from turncoat import schema
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from benchmarks.studies import studies
 
+# The awkward corpus holds nothing for these.
+NEED_REAL_GAMES = set()
+
 
 def awkward_corpus(folder):
     """Games of every kind, with ids out of order, clusters that interleave, and a column that only some have."""
@@ -41,6 +44,11 @@ def results(corpus, names=None):
                 except tc.NotAnswerable as reason:
                     found[name] = str(reason)
     return {name: result for name, result in found.items() if isinstance(result, pl.DataFrame | str)}
+
+
+def answered(found):
+    """The studies that gave rows. Two refusals are alike too, and show nothing."""
+    return {name for name, table in found.items() if isinstance(table, pl.DataFrame) and table.height}
 
 
 def differences(left, right):

@@ -42,8 +42,8 @@ def test_only_the_marked_part_of_the_page_is_written(tmp_path):
 
 
 def test_the_studies_are_found():
-    promised = {"stances", "alignment_graph", "cascades", "herding", "turn_order_effects", "answer_flips"}
-    assert promised | {"false_claims", "infer_roles", "score_roles"} <= every_study.studies().keys()
+    promised = {"stances", "graph", "cascades", "herding", "order_effects", "accuracy"}
+    assert promised | {"false_claims", "infer", "detection_scores"} <= every_study.studies().keys()
 
 
 def test_loading_is_measured_on_rows_that_were_read(tmp_path):

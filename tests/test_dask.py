@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import turncoat as tc
-from every_study import awkward_corpus, differences, results
+from every_study import NEED_REAL_GAMES, answered, awkward_corpus, differences, results
 from helpers import talk
 from turncoat.annotate import stances as reader
 from turncoat.corpus.parts import by_partition
@@ -51,7 +51,8 @@ def test_every_study_is_the_same_on_a_cluster(client, tmp_path):
     awkward_corpus(tmp_path / "logs").save(tmp_path / "saved")
     with tc.on_dask(client):
         there = results(tc.load(tmp_path / "saved"))
-    assert len(there) > 40 and differences(results(tc.load(tmp_path / "saved")), there) == {}
+    assert there.keys() - answered(there) <= NEED_REAL_GAMES
+    assert differences(results(tc.load(tmp_path / "saved")), there) == {}
 
 
 @pytest.mark.full

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import turncoat as tc
-from every_study import awkward_corpus, differences, results
+from every_study import NEED_REAL_GAMES, answered, awkward_corpus, differences, results
 from helpers import assert_same_games
 from turncoat import schema
 from turncoat.corpus import memo, packed, parts, table
@@ -43,22 +43,23 @@ def compare_with_parts(load, size, monkeypatch, names=None):
 
 
 def test_the_main_studies_are_the_same_in_parts(awkward, monkeypatch):
-    names = ("stances", "cascades", "herding", "turn_order_effects", "false_claims", "answer_flips", "overview")
+    names = ("stances", "cascades", "herding", "order_effects", "false_claims", "accuracy", "overview")
     whole = compare_with_parts(lambda: tc.load(awkward), 12, monkeypatch, names)
-    assert whole["cascades"].height and whole["stances"].height
+    assert answered(whole) == set(names)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("size", [1, 12])
 def test_every_study_is_the_same_in_parts(awkward, size, monkeypatch):
-    assert len(compare_with_parts(lambda: tc.load(awkward), size, monkeypatch)) > 40
+    whole = compare_with_parts(lambda: tc.load(awkward), size, monkeypatch)
+    assert whole.keys() - answered(whole) <= NEED_REAL_GAMES
 
 
 @pytest.mark.full
 def test_every_study_of_real_games_is_the_same_in_parts(public, monkeypatch):
     sources = [public("revac"), public("mafiascope", True), public("clocktower"), public("avalon-nlu")]
     first, *rest = (corpus.select(corpus.games["game_id"].gather_every(1 + len(corpus) // 12)) for corpus in sources)
-    compare_with_parts(lambda: first.join(*rest), 16, monkeypatch)
+    assert answered(compare_with_parts(lambda: first.join(*rest), 16, monkeypatch)) >= NEED_REAL_GAMES
 
 
 @settings(max_examples=25)

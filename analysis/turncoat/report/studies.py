@@ -1,7 +1,6 @@
 """What ``check`` and ``report`` say of the studies, from their declarations."""
 
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
 
 from turncoat.annotate.coverage import claim_gaps, stance_gaps
 from turncoat.catalogue import all_studies, cases
@@ -20,10 +19,10 @@ def not_checked(corpus: Corpus) -> list[str]:
     return [gaps for gaps in (stance_gaps(corpus), claim_gaps(corpus)) if gaps]
 
 
-def draw_other_studies(run: Run, corpus: Corpus, drawn: Collection[Callable[..., Any]]) -> None:
+def draw_other_studies(run: Run, corpus: Corpus, drawn: Collection[str]) -> None:
     """A figure for each study that the notebook has not ``drawn`` in its own way."""
     for own in all_studies():
-        if own.run not in drawn:
+        if own.name not in drawn:
             with run.figure(own.name.replace("_", "-"), own.question) as entry:
                 _draw(own, corpus, entry)
 
