@@ -37,6 +37,10 @@ def sincerity(corpus: Corpus) -> Excess:
     stances : the open side.
     cases : each stance, with the ``belief_ref`` that it was matched to.
 
+    References
+    ----------
+    .. [1] Crawford and Sobel (1982). Strategic information transmission. Econometrica 50(6).
+
     Examples
     --------
     Ann accuses Bo, who is the one of two others whom she takes for Mafia:

@@ -26,6 +26,10 @@ def timeline(corpus: Corpus, claims: pl.DataFrame, claim_id: str) -> pl.DataFram
     --------
     diffusion_trees : who could have had the claim from whom.
 
+    References
+    ----------
+    .. [1] Leskovec, Backstrom and Kleinberg (2009). Meme-tracking and the dynamics of the news cycle. KDD.
+
     Examples
     --------
     >>> import polars as pl

@@ -129,6 +129,10 @@ def evidence(
     --------
     infer
 
+    References
+    ----------
+    .. [1] Serrino, Kleiman-Weiner, Parkes and Tenenbaum (2019). Finding friend and foe in multi-agent games. NeurIPS.
+
     Examples
     --------
     >>> import turncoat as tc

@@ -48,6 +48,10 @@ def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFr
     --------
     diffusion_trees, timeline
 
+    References
+    ----------
+    .. [1] Qazvinian, Rosengren, Radev and Mei (2011). Rumor has it: identifying misinformation in microblogs. EMNLP.
+
     Examples
     --------
     >>> import polars as pl
