@@ -79,7 +79,7 @@ class Table(GameBuilder):
 
     def keep(self, turn: Turn, move: Move) -> Move:
         """Go to the turn's place, and write down the move as it came. Nobody learns of it by that."""
-        self.at(turn.ref)
+        self.place["ref"] = str(turn.ref)
         self.columns["tokens"] += move.prompt_tokens + move.completion_tokens
         if move.dropped:
             dropped = self.about.setdefault("dropped_options", {})

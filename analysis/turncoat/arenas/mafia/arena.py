@@ -155,9 +155,9 @@ class Mafia(Arena[MafiaSettings]):
 
     def _night(self) -> Steps[None]:
         table, env = self.table, self._env
+        mafia = [other for other in table.members(table.rules.phases["night"].talk) if other in table.living]
         while (act := env.act or "") in _NIGHT:
             player = env.player
-            mafia = [other for other in table.members(table.rules.phases["night"].talk) if other in table.living]
             spared = mafia if act == "kill" else [player]
             options = [other for other in table.living if other not in spared]
             move = yield from self.ask(self._turn(player, act, options))
