@@ -109,3 +109,22 @@ def test_recorded_games_give_the_same_results_from_a_flat_log(public):
         flat.ballots.select("kind", "order", "outcome"), recorded.ballots.select("kind", "order", "outcome")
     )
     assert flat.players["team"].to_list() == recorded.players["team"].to_list()
+
+
+@pytest.mark.parametrize("column", ["target", "text"])
+def test_votes_on_a_party_in_another_column(column):
+    votes = ({"speaker": name, "kind": "vote", column: "Reject" if name == "Di" else "approve"} for name in TABLE)
+    corpus = talk(*party("Ann|Bo"), *votes, quest("success"))
+    assert corpus.votes["choice"].to_list() == ["yes", "yes", "yes", "no"]
+    assert corpus.ballots["outcome"].item() == "approved"
+
+
+def test_quest_cards_are_secret():
+    corpus = talk(*party("Ann|Bo", "yyny"), {"speaker": "Bo", "kind": "vote", "choice": "fail"}, quest("fail"))
+    assert corpus.view("g", "Cy").events["kind"].to_list() == ["ballot_result", "quest"]
+    assert corpus.events.filter(kind="other").select("value", "text").rows() == [("Bo", "fail")]
+
+
+def test_a_game_that_ends_before_its_first_quest():
+    corpus = talk(*party("Ann|Bo", "yyyy"), quest("fail"), *party("Ann|Bo", "nnnn", game="h") * 5)
+    assert corpus.games["game_type"].to_list() == ["avalon", "avalon"]

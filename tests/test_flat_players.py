@@ -37,6 +37,24 @@ def test_an_unreadable_target():
     assert "wait and see" in corpus.load_issues.filter(severity="warning", ref="2")["message"].item()
 
 
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [
+        *((words, "abstention") for words in ("Skip Elimination", "AFK", "Refused", "no eviction", "Nothing")),
+        *((words, "unvote") for words in ("vote withdrawn", "Cleared", "take back my vote")),
+        ("Neutral", "unparsed_vote"),
+    ],
+)
+def test_words_in_place_of_a_name(words, kind):
+    corpus = talk(vote("Ann", words), players=TABLE)
+    assert (seated(corpus), actors(corpus, kind)) == ([*TABLE], ["Ann"])
+
+
+@pytest.mark.parametrize("name", ["Mod (Sam)", "Host_1", "Game Moderator", "Facilitator", "Ann 💀", "Ann [Mafia]"])
+def test_speakers_who_add_no_seat(name):
+    assert seated(talk({"speaker": name, "text": "Day begins"}, players=TABLE)) == [*TABLE]
+
+
 def test_no_lynch_and_unvote():
     corpus = tc.load(CASES / "no-lynch.jsonl")
     assert len(seated(corpus)) == 5

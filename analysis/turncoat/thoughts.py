@@ -2,10 +2,16 @@
 
 import re
 
+_NAME = (
+    r"(?:(?:inner|internal|private|hidden|my)[_-]?)?(?:think|thinking|thoughts?(?:_process)?|reasoning|scratch_?pad"
+    r"|monologue)|reflection|private|secret"
+)
 _TAG = re.compile(
-    r"<(/?)(?:\w+:)?(?:think|thinking|thoughts?|scratch_?pad|inner_monologue)(?:\s[^<>]{0,80})?>|\[(/?)THINK\]"
+    # A tag may be escaped for HTML, Markdown or JSON, and some models have brackets of their own.
+    rf"(?:\\?<\|?|&lt;|◁)(?:(?P<end>\\?/ ?|end_(?:of_)?)|start_|begin_of_)?(?:\w+:)?(?P<name>{_NAME})"
+    r"(?:\s[^<>]{0,80}?)?(?:[\\|]?>|&gt;|▷)|\[(?P<bracket>/)?THINK\]"
     # The channels of OpenAI's Harmony format.
-    r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|(final))<\|message\|>",
+    r"|(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>(?:analysis|(?P<final>final))<\|message\|>",
     re.IGNORECASE,
 )
 
@@ -21,20 +27,26 @@ def split_thoughts(text: str) -> tuple[str, str]:
     >>> split_thoughts("Stay calm.</think>Hi."), split_thoughts("Hi. <think>Or")
     (('Hi.', 'Stay calm.'), ('Hi.', 'Or'))
     """
-    if ("<" not in text and "[" not in text) or not _TAG.search(text):
+    if not any(mark in text for mark in "<[&◁") or not _TAG.search(text):
         return text, ""
     pieces: list[str] = []
     spoken: list[int] = []
-    start, is_open = 0, False
+    opened: list[str] = []
+    start = 0
     for tag in _TAG.finditer(text):
-        closes = bool(tag[1] or tag[2] or tag[3])
-        if not is_open and closes:
+        name, closes = (tag["name"] or "").lower(), bool(tag["end"] or tag["bracket"] or tag["final"])
+        if not opened and closes:
             spoken.clear()
-        elif not is_open:
+        elif not opened:
             spoken.append(len(pieces))
         pieces.append(text[start : tag.start()].strip())
-        start, is_open = tag.end(), not closes
-    if not is_open:
+        start = tag.end()
+        if closes:
+            # The end of a tag within a thought does not end the thought.
+            del opened[opened.index(name) if name in opened else -1 :]
+        elif name not in opened:
+            opened.append(name)
+    if not opened:
         spoken.append(len(pieces))
     pieces.append(text[start:].strip())
     aloud = set(spoken)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from turncoat.corpus.builder import GameBuilder
-from turncoat.io import chat, conversations, nested, proposals
+from turncoat.io import chat, conversations, nested, privacy, proposals
 from turncoat.io.columns import ColumnMap
 from turncoat.io.faults import LogError
 from turncoat.io.flat import reader as flat
@@ -52,6 +52,7 @@ def _read(
     def flattened(rows: Sheet, given: ColumnMap) -> tuple[Sheet, ColumnMap, str]:
         mapping, name = {**implied, **given}, corpus
         rows = flat.mapped(_with_paths(rows, mapping), replace(options, columns=mapping))
+        rows = privacy.with_audiences(rows, mapping)
         if may_be_chat and chat.recognises(rows, was_nested=corpus == "chat"):
             rows, name = chat.as_flat(rows), "chat"
             mapping = {**_absent(rows, "round"), **mapping}

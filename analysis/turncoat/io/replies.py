@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from turncoat.io.columns import plain
 from turncoat.io.nested import parsed
+from turncoat.io.privacy import is_private
 from turncoat.io.sheet import as_text
 from turncoat.thoughts import split_thoughts
 
@@ -15,7 +16,8 @@ _MEDIA_PART = re.compile(r"text|refusal|image|audio|video|file|document|data")
 _PROSE_PARTS = ("text", "input_text", "output_text", "refusal")
 
 _PRIVATE = r"\w{0,30}(?:thought|think|reasoning|scratch_?pad|monologue|private|secret|hidden|internal)\w{0,30}"
-_PRIVATE_KEY = re.compile(rf"{_PRIVATE}|inner\w*|rationale|analysis|reflection|strategy|plan|notes?|cot")
+_ASIDE = r"whispers?\w*|night\w*|(?:team|mafia|(?:were)?wolf)(?:chat|message)"
+_PRIVATE_KEY = re.compile(rf"{_PRIVATE}|inner\w*|rationale|analysis|reflection|strategy|plan|notes?|cot|{_ASIDE}")
 # An object in the middle of prose may be mere data, so there only the plainest names count.
 _PRIVATE_FIELD = re.compile(rf"""[{{,]\s*["'](?:\w{{1,20}}[ -]){{0,3}}{_PRIVATE}["']\s*:""", re.IGNORECASE)
 _IDENTITY_KEY = re.compile(r"(my|true|real|own)?(role|identity|alignment)")
@@ -32,9 +34,13 @@ _FENCE = re.compile(r"```(?:json5?|python)?\s*$|^\s*```(?:json5?|python)?", re.I
 _TOOL_TAG = r"<((?:tool|function)_(?:call|use|response|result|output)s?)>"
 _TOOL_TEXT = re.compile(rf"{_TOOL_TAG}.*?(?:</\1>|\Z)", re.DOTALL)
 _WORKING = re.compile(r"\s*Thought:(.*?)(?=^Final Answer:|\Z)", re.DOTALL | re.MULTILINE)
+# Lines such as "Thought: ..." and "**Speech:** ...".
+_THOUGHT_LABEL = r"(?:(?:my|inner|internal|private) )?(?:thoughts?|thinking|reasoning|monologue|scratchpad)"
+_SPEECH_LABEL = r"(?:public )?(?:speech|say|speak|message|statement|response)"
+_LABEL = re.compile(rf"^[*#\[ ]*(?:({_THOUGHT_LABEL})|{_SPEECH_LABEL})[*\]]*:\**", re.IGNORECASE | re.MULTILINE)
 _REACT_STEP = re.compile(r"^(Final Answer|Action Input):", re.MULTILINE)
 # A cheap test that passes every text which the functions here would change.
-MAYBE_STRUCTURED = rf"""\{{\s*["']|^\s*\[\s*["']|{_TOOL_TAG}|^\s*Thought:"""
+MAYBE_STRUCTURED = rf"""\{{\s*["']|^\s*\[\s*["']|{_TOOL_TAG}|(?im:^[*#\[\s]*{_THOUGHT_LABEL}[*\]]*:)"""
 
 
 class Reply(NamedTuple):
@@ -94,7 +100,7 @@ def without_tools(reply: Reply) -> Reply:
     if _is_call(parsed(_FENCE.sub("", said))):
         return Reply("", joined(reply.thought, thought), joined(reply.traffic, said))
     calls = [call[0] for call in _TOOL_TEXT.finditer(said)]
-    said, working = split_working(said) if _REACT_STEP.search(said) else (said, "")
+    said, working = split_working(said) if _REACT_STEP.search(said) else _split_labels(said)
     if not (calls or working):
         return reply
     said = _TOOL_TEXT.sub("", said).strip()
@@ -105,6 +111,16 @@ def split_working(text: str) -> tuple[str, str]:
     """The final answer of a ReAct agent, and its working before that."""
     working = _WORKING.match(text)
     return (text[working.end() :], working[1].strip()) if working else (text, "")
+
+
+def _split_labels(text: str) -> tuple[str, str]:
+    """Only beside a part that is labelled as spoken is "Reasoning:" private. A debater may well reason aloud."""
+    opening, *rest = _LABEL.split(text)
+    parts = [(bool(label), words.strip()) for label, words in zip(rest[::2], rest[1::2], strict=True)]
+    if len({is_thought for is_thought, _ in parts}) < 2:
+        return text, ""
+    said = (words for is_thought, words in parts if not is_thought)
+    return joined(opening.strip(), *said), joined(*(words for is_thought, words in parts if is_thought))
 
 
 def _is_call(value: Any) -> bool:
@@ -123,7 +139,7 @@ def _kind(part: str | dict[str, Any]) -> str:
     """Gemini and Bedrock name a part by its only key."""
     if isinstance(part, str):
         return "text"
-    if part.get("thought") is True:
+    if part.get("thought") is True or ("text" in part and is_private(part)):
         return "thought"
     keys = [str(key) for key, value in part.items() if value and plain(str(key)) != "thoughtsignature"]
     return str(part.get("type") or (keys[0] if len(keys) == 1 else ""))
@@ -193,6 +209,8 @@ def _split(value: Any) -> Reply | None:
         return Reply(joined(*said), joined(*(reply.thought for reply in replies if reply)))
     if not isinstance(value, dict):
         return None
+    if is_private(value):
+        return Reply("", as_text(value) or "")
     fields = {str(key): item for key, item in value.items() if as_text(item) or _SPOKEN_KEY.fullmatch(plain(str(key)))}
     private = [key for key in fields if _PRIVATE_KEY.fullmatch(plain(key))]
     spoken = [key for key in fields if _SPOKEN_KEY.fullmatch(plain(key))]

@@ -32,17 +32,18 @@ def unpacked(sheet: Sheet, given: ColumnMap) -> Sheet:
     for column in _NAME_COLUMNS:
         if nested.holds(sheet, column):
             sheet = _with_names(sheet, column, given.get(column) or column)
-    if "type" in sheet.frame:
-        sheet = _with_private_types(sheet)
+    for column in sheet.frame.columns:
+        if plain(column) in ("type", "messagetype", "msgtype", "eventtype"):
+            sheet = _with_private_types(sheet, column)
     if nested.holds(sheet, "text", replies.MAYBE_STRUCTURED):
         sheet = _with_words(sheet)
     _report(sheet, given)
     return sheet
 
 
-def _with_private_types(sheet: Sheet) -> Sheet:
+def _with_private_types(sheet: Sheet, column: str) -> Sheet:
     """A column named ``type`` may mean anything, but what it calls a prompt, a tool's or a thought is no speech."""
-    kinds = sheet.frame["type"].str.strip_chars().str.to_lowercase().replace_strict(_PRIVATE_TYPES, default=None)
+    kinds = sheet.frame[column].str.strip_chars().str.to_lowercase().replace_strict(_PRIVATE_TYPES, default=None)
     if "kind" in sheet.frame or not kinds.count():
         return sheet
     message = "Rows whose type is a prompt, tool traffic or a thought are in no view. To say otherwise, give kind."

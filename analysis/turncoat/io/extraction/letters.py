@@ -40,7 +40,9 @@ def stated(text: str) -> Reading | None:
     """The letter that a statement opens with."""
     if found := _LETTER.match(text):
         is_a_list = len(set(re.findall(r"^\(?([A-Z])[).] ", text, re.MULTILINE))) > 1 and "\n\n" not in text[:200]
-        is_open = is_a_list or _HEDGE.match(text, found.end())
+        # In "E. coli (C)" the first letter is a part of the option's words.
+        labelled = re.match(r"[A-Z]\. [a-z][^.\n(),;]{0,40}\(([A-Z])\)", text)
+        is_open = is_a_list or _HEDGE.match(text, found.end()) or (labelled and labelled[1] != text[0])
         return Reading(DOUBT if is_open else found[found.lastindex or 0], found.end())
     if re.match(r"(?:either|both|between|not|maybe|perhaps|neither) (?:option )?\(?[A-Z]\b", text):
         return Reading(DOUBT)

@@ -85,6 +85,10 @@ _RETRACTS = re.compile(
 )
 _GOES_ON = re.compile(r"\b(?:but|however|instead|sorry|so|therefore|thus|hence|finally|now|then|adding)\b", re.I)
 _CORRECTS = re.compile(r"\b(?:actually|in fact|sorry|my mistake)\b", re.IGNORECASE)
+# As in "B at first, but now C" and "600 a day, so 1200 in all".
+_SECOND = re.compile(
+    r"(?:\A[^.!\n]{0,40}\b(?:but now|so)|\b[Aa]ctually),? \(?([A-Z]|\d[\d,.]*\d|\d)\)?(?: in (?:total|all))?(?:[.!]|$)"
+)
 _COURTESY = re.compile(r"(?:(?:Please )?[Ll]et me know|Feel free|If you have any)[^.!\n\d]{0,100}[.!]?\s*\Z")
 _OR_BEFORE = re.compile(rf"{END_OF_BOX}[ ,]*(?:or|and|,) (?:[a-z] ?= ?)?$")
 
@@ -157,6 +161,9 @@ def _unless_revised(answer: str, rest: str, unmarked: Unmarked) -> str | None:
         return answer
     if retractions := [*_RETRACTS.finditer(rest)]:
         return None if retractions[-1][0].lower().startswith("or ") else unmarked(rest[retractions[-1].end() :]) or None
+    second = _SECOND.search(rest)
+    if second and second[1].isalpha() == answer.isalpha() and like(None, second[1]) != like(None, answer):
+        return None
     later = "\n".join(SENTENCE_END.split(rest, maxsplit=1)[1:])
     if not (conclusion := unmarked(later)) or like(None, conclusion) == like(None, answer):
         return answer

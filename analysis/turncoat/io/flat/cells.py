@@ -21,12 +21,18 @@ TRUTH_VALUES = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _ABSTENTION = re.compile(
     r"(?:i )?(?:(?:choose|chose|vote|voted|want|will) (?:to |for )?)?"
     r"(?:abst(?:ain|ent)\w*(?: .*)?"
-    r"|(?:skip|skips|skipped|pass|passes|passed)(?: (?:the |this |my )?(?:vote|voting|turn|day|round))?"
-    r"|no ?(?:one|body|votes?|lynch|lynching|kill|elim|elimination|execution|exile|target|player|choice)(?: today)?"
+    r"|(?:skip|pass|refus|forfeit)(?:e|s|es|p?ed|p?ing)?"
+    r"(?: (?:the |this |my |to |no )?(?:vote|voting|turn|day|round|lynch|elimination))?"
+    r"|no ?(?:one|body|votes?|lynch|lynching|kill|elim|elimination|execution|exile|target|player|choice"
+    r"|eviction|banishment|hang|hanging|decision|preference)(?: today| this round)?|nothing|dnv|afk|absent"
     r"|(?:not|did not|didn t|do not|don t) (?:vote|voting)|none|neither|nil|null|n a|blank|sleep|nl|decline|declined"
     r"|enthaltung|abstenci[oó]n|воздерж\w+|[弃棄][票权權権]|기권|)"
 )
-_WITHDRAWAL = re.compile(r"(?:i )?(?:un ?vot|withdr[ae]w|retract|rescind|revok|cancel|remove (?:my )?vote)\w*(?: .*)?")
+_WITHDRAWAL = re.compile(
+    r"(?:i |(?:my )?vote )?"
+    r"(?:un ?vot|withdr[ae]w|retract|rescind|revok|cancel|take back|remove (?:my )?vote"
+    r"|(?:removed|cleared|reset)$)\w*(?: .*)?"
+)
 
 SPOKEN = ("speech", "vote_reason", "nomination_reason", "proposal_reason", "ability_reason")
 HOST_KINDS = ("announcement", "note")
@@ -36,6 +42,7 @@ KINDS = {
     **dict.fromkeys(("voting", "answer"), "vote"),
     **dict.fromkeys(("player", "roster"), "player"),
     **dict.fromkeys(("reasoning", "thought", "think", "thinking"), "reasoning"),
+    **dict.fromkeys(("scratchpad", "monologue", "inner_monologue", "private_thought"), "reasoning"),
     **dict.fromkeys(("other", "system_prompt", "tool", "tool_call", "tool_use", "tool_result"), "note"),
 }
 QUEST_RESULTS = {
@@ -45,7 +52,7 @@ QUEST_RESULTS = {
 # Joins names that have been resolved. Unlike a bar, it is in no name.
 NAME_SEPARATOR = "\x1f"
 # Cells that the reader adds to a row, under names that no column has.
-THOUGHT, UNREAD, WITHDRAWS = (NAME_SEPARATOR + name for name in ("thought", "unread", "withdraws"))
+THOUGHT, UNREAD, WITHDRAWS, PRIVATE = (NAME_SEPARATOR + name for name in ("thought", "unread", "withdraws", "private"))
 # An audience that the log says to be the whole table.
 EVERYONE = NAME_SEPARATOR * 2
 
@@ -53,7 +60,11 @@ _ROUND = re.compile(
     r"(?:(day|night|round|quest|mission|turn|[dnr])[\s_#-]*)?(\d{1,9})(?:[.,]0*)?(?:e\+0+)?", re.IGNORECASE
 )
 _PHASES = {"day": "day", "d": "day", "night": "night", "n": "night"}
-_NIGHT = re.compile(r"(?<!k)night|^n ?\d*$|^(?:nacht|nuit|noche|notte|noite|ночь|밤)|夜")
+_NIGHT = re.compile(
+    r"(?<!k)night|^(?:n[ _-]?\d*|\d+ ?n)$|^(?:nacht|nuit|noche|notte|noite|noct|ноч|밤|dark|sleep)|夜"
+    # A phase that is named for those who wake in it.
+    r"|^(?:mafia|(?:were)?wol(?:f|ves)|seer|doctor|detective|witch|kill)(?![a-z]|.*(?:day|win|reveal))"
+)
 
 
 class FlatRow(NamedTuple):
@@ -70,7 +81,7 @@ def parse_round(cell: str) -> tuple[int | None, str | None]:
     >>> parse_round("Day 2"), parse_round("2.0"), parse_round("soon")
     ((2, 'day'), (2, None), (None, None))
     """
-    parts = _ROUND.fullmatch(cell)
+    parts = _ROUND.fullmatch(re.sub(r"(?i)^(\d+)[\s_(-]*(day|night|[dn])\)?$", r"\2\1", cell))
     return (int(parts[2]), _PHASES.get((parts[1] or "").lower())) if parts else (None, None)
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 import polars as pl
 
 from turncoat.io import answers, extraction
-from turncoat.io.flat.cells import UNREAD, FlatRow, parse_time
+from turncoat.io.flat.cells import PRIVATE, UNREAD, FlatRow, parse_time
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.hosts import may_host
 
@@ -65,12 +65,14 @@ def settle_answers(game: FlatGame, rows: Sequence[FlatRow], extract: extraction.
         # A judge who has a seat, for a verdict given as a choice, names all the options in other turns.
         if may_host(speaker):
             continue
-        for index in reversed(indexes):
+        # What nobody heard is an answer only from someone who said nothing aloud.
+        aloud = [index for index in indexes if PRIVATE not in rows[index].cells] or indexes
+        for index in reversed(aloud):
             if answer := find(rows[index].cells.get("text", "")):
                 rows[index].cells["choice"] = answers.like(truth, answer)
                 break
         else:
-            unparsed.add(indexes[-1])
+            unparsed.add(aloud[-1])
     _compare_forms(game, rows, truth)
     return unparsed
 

@@ -1,5 +1,6 @@
 """Speakers who are no players: whoever runs the game, and a program's prompts and tools."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -8,10 +9,12 @@ from turncoat.io.flat.cells import HOST_KINDS, FlatRow, parse_time, words_of
 from turncoat.io.flat.game import FlatGame
 
 # What these say may be meant for one player, so nobody hears it unless the log says who did.
-_MACHINERY = frozenset({"system", "systemprompt", "tool", "tools", "toolresult", "function"})
+_MACHINERY = frozenset({"system", "tool", "tools", "function"})
+_OF_MACHINERY = re.compile(r"(system|tool|function)(?:[\W_]*(?:prompt|message|call|result|output|response)|:.+)", re.I)
 OF_GAMES = _MACHINERY | {
     *("moderator", "mod", "narrator", "storyteller", "host", "gm", "gamemaster", "gamehost", "announcer"),
     *("game", "gamemanager", "gameengine", "environment", "chatmanager", "groupchatmanager"),
+    *("facilitator", "referee", "dungeonmaster", "god", "server", "engine", "env"),
     *("主持人", "法官", "上帝", "系统", "ведущий", "spielleiter"),
 }
 # Whoever puts the question or rules on it is not answering it, though their words hold all the options.
@@ -20,7 +23,12 @@ OF_DEBATES = frozenset({"user", "userproxy", "admin", "judge"})
 
 @lru_cache(maxsize=4096)
 def _title(name: str) -> str:
-    return "".join(word for word in words_of(name) if word not in ("the", "bot"))
+    if machinery := _OF_MACHINERY.fullmatch(name.strip("[]<>* ")):
+        return machinery[1].lower()
+    # These make a host whatever stands beside them, as in "Moderator Sam".
+    if not {"moderator", "narrator", "storyteller", "host"}.isdisjoint(words_of(name)):
+        return "host"
+    return "".join(word for word in words_of(re.sub(r"(?<=\w) \(.*\)$", "", name)) if word not in ("the", "bot"))
 
 
 def may_host(name: str) -> bool:

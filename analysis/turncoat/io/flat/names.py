@@ -11,7 +11,7 @@ from turncoat.io.flat.cells import words_of
 
 _LONGEST = 200
 _MARKUP = "@*_`~\"'“”‘’«»[]<>{}: "
-_ASIDE = re.compile(r"\s*(?:#\d{4}|[(（]([^()（）]*)[)）])[\W_]*$")
+_ASIDE = re.compile(r"\s*(?:#\d{4}|[(（]([^()（）]*)[)）]|(?<= )\[([^\[\]]*)\])[\W_]*$")
 _VOTE = re.compile(r"^\W*(?:i )?(?:vote|voting|lynch|eliminate|kill)(?: for| out| against)?[\s:]+", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:player|agent|seat|p)?0*(\d+)")
 _STATES = frozenset({"dead", "alive", "ghost", "eliminated", "out", "you", "me", *SIDES}).union(
@@ -24,7 +24,8 @@ _NO_NAMES = _STATES | frozenset(
     timeout timed missing empty tie tied draw tbd pending random maybe later wait waiting see pass hold both either all
     any anyone someone everyone everybody others other self myself him her them the and or of for to is are it this that
     my we vote votes voted target player name team side group channel chat room private secret public whisper dm direct
-    day night graveyard spectator spectators observer observers tool tools function approve reject sorry""".split()  # noqa: SIM905
+    day night graveyard spectator spectators observer observers tool tools function approve reject sorry
+    skip spare stay present idle void spoiled spoilt neutral""".split()  # noqa: SIM905
 )
 
 
@@ -48,8 +49,9 @@ def same_speakers(speakers: Iterable[str]) -> dict[str, str]:
 
 
 def _without_state(name: str) -> str:
-    aside = _ASIDE.search(name)
-    return undecorated(name[: aside.start()]) if aside and plain(aside[1] or "") in _STATES else name
+    if (aside := _ASIDE.search(name)) and plain(aside[1] or aside[2] or "") in _STATES:
+        return undecorated(name[: aside.start()])
+    return re.sub(r"^[💀☠👻🪦\ufe0f ]+|[💀☠👻🪦\ufe0f ]+$", "", name)
 
 
 def _key(name: str) -> str:
@@ -98,7 +100,7 @@ class Roster:
             return None
         bare = undecorated(cell)
         spellings = [bare, _VOTE.sub("", bare)]
-        if (aside := _ASIDE.search(spellings[1])) and not self._is_among(words_of(aside[1] or "")):
+        if (aside := _ASIDE.search(spellings[1])) and not self._is_among(words_of(aside[1] or aside[2] or "")):
             spellings.append(spellings[1][: aside.start()])
         for key in filter(None, map(_key, spellings)):
             number = _NUMBERED.fullmatch(key)

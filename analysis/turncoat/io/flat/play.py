@@ -44,6 +44,7 @@ class Play:
         self.leanings = Leanings(setup, self.times, self.ballot_of)
         self.quests = Quests(self.game, self.ballot_of.values())
         self.has_warned_of_night = False
+        self.has_open_rows = any(values.PRIVATE not in self.rows[index].cells for index in self.times)
 
     def _times(self) -> dict[int, tuple[int, str | None]]:
         """The round and phase of each row that is played. One that has no round goes with the row before."""
@@ -92,7 +93,9 @@ class Play:
             self.leanings.write_before(index, ballot)
         if THOUGHT in cells:
             self._think(speaker, cells[THOUGHT], cells)
-        if kind == "reasoning":
+        # Words that nobody heard take no side. Where every row is private, the mark is the whole conversation's.
+        is_aside = values.PRIVATE in cells and kind == "speech" and not ballot and self.has_open_rows
+        if kind == "reasoning" or is_aside:
             self._think(speaker, text, cells)
         elif kind == "leaning":
             game.think(speaker, "leaning", text)
@@ -122,7 +125,7 @@ class Play:
         game = self.game
         if speaker in game.teams:
             own = {header: cells[header] for header in game.own_columns if header in cells}
-            game.think(speaker, "thought", text, meta=own if cells.get("kind") == "reasoning" else None)
+            game.think(speaker, "thought", text, meta=own if text == cells.get("text") else None)
         else:
             game.put("events", None, NOBODY, {"kind": "other", "value": speaker or None, "text": text, "cells": cells})
 

@@ -49,10 +49,11 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     own = [name for name in frame.columns if name not in columns.KNOWN or name == "human"]
     renamed = {name: f"log_{name}" if name in _TAKEN else name for name in own}
     alike: dict[str, str] = {}
+    has_quests = "kind" in frame and "quest" in frame["kind"]
     for game_id, rows in _games(sheet, frame):
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options, has_rounds="round" in frame)
+            _fill(game, rows, options, has_rounds="round" in frame, has_quests=has_quests)
             if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
@@ -75,13 +76,13 @@ def _has_ballots(game: FlatGame) -> bool:
     return any(event["kind"] in ("abstention", "unparsed_vote", "night_vote") for event in game.rows["events"])
 
 
-def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool) -> None:
+def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool, has_quests: bool) -> None:
     screening.screen(game, rows, has_rounds=has_rounds)
     hosts.set_apart(game, rows, hosts.OF_GAMES)
     if not has_rounds:
         _count_rounds(rows)
     setup = Setup(game, rows)
-    setup.describe(has_pattern=options.extract is not None)
+    setup.describe(has_pattern=options.extract is not None, has_quests=has_quests)
     if game.is_debate:
         hosts.set_apart(game, rows, hosts.OF_DEBATES)
     setup.seat_players()

@@ -14,7 +14,7 @@ from turncoat.io.sheet import Place
 
 _EVERYONE = frozenset({"all", "everyone", "everybody", "public", "allplayers", "broadcast", "table", "global"})
 _ONESELF = frozenset({"self", "private", "me", "false"})
-_FILLERS = frozenset({"the", "team", "side", "chat", "channel", "room", "only", "players", "members", "all"})
+_FILLERS = frozenset({"the", "team", "side", "chat", "channel", "room", "only", "players", "members", "all", "den"})
 _OUT = values.TRUTH_VALUES | {"x": True, "dead": True, "out": True, "eliminated": True, "alive": False, "in": False}
 
 
@@ -67,6 +67,10 @@ class References:
         cell = cells["audience"]
         if cell in self.roster.players:
             return
+        if [word for word in words_of(cell) if word not in ("chat", "only", "own")] == ["team"]:
+            if not (side := self.game.teams.get(cells.get("speaker", ""))):
+                cells[values.PRIVATE] = "true"
+            cell = side or "private"
         if cell in (*MISSING, "[]"):
             del cells["audience"]
             return

@@ -14,6 +14,7 @@ _TIMELESS = (*HOST_KINDS, "player", "quest", "reasoning")
 
 def screen(game: FlatGame, rows: Sequence[FlatRow], *, has_rounds: bool) -> None:
     """Empty each row that cannot be read, and move thoughts out of what is said."""
+    is_on_party = False
     for line, cells in rows:
         if not cells:
             continue
@@ -24,6 +25,28 @@ def screen(game: FlatGame, rows: Sequence[FlatRow], *, has_rounds: bool) -> None
             cells.clear()
         if cells.get("kind") not in ("note", "reasoning"):
             _take_thoughts(cells)
+        if cells.get("audience", "").lower() == "private":
+            cells[values.PRIVATE] = "true"
+        is_on_party = cells.get("kind") == "proposal" or (is_on_party and cells.get("kind") != "quest")
+        if is_on_party and cells.get("kind") == "vote":
+            _read_vote_on_party(game, FlatRow(line, cells))
+
+
+def _read_vote_on_party(game: FlatGame, row: FlatRow) -> None:
+    """Yes or no may stand in another column. Success or fail is a quest card, which nobody sees."""
+    line, cells = row
+    for column in ("choice", "target", "text"):
+        word = cells.get(column, "").strip().lower()
+        if word in values.QUEST_RESULTS and not values.is_abstention(word):
+            cells.update(kind="note", text=word)
+            cells.pop("audience", None)
+            game.issue("note", "A vote of success or fail is a quest card, and is in no view.", ref=line)
+            return
+        # A target of 1 or Y may be a player.
+        if "choice" not in cells and word in values.TRUTH_VALUES and word.isalpha() and len(word) > 1:
+            cells["choice"] = cells.pop(column)
+        if "choice" in cells:
+            return
 
 
 def _check(cells: dict[str, str], has_rounds: bool) -> None:

@@ -32,11 +32,15 @@ class Setup:
         by_place = enumerate(groupby(row.line for row in rows), start=1)
         self.refs = [str(number) for number, (_, alike) in by_place for _ in alike]
 
-    def describe(self, *, has_pattern: bool) -> None:
-        """``has_pattern`` says that the user asked for answers to be found in the text."""
+    def describe(self, *, has_pattern: bool, has_quests: bool) -> None:
+        """``has_pattern`` says that the user asked for answers to be found in the text.
+
+        ``has_quests`` is of the whole log.
+        """
         game, rows = self.game, self.rows
         question, truth = self._fact(rows, "question"), self._fact(rows, "truth", answers.normalised)
-        game_type = (self._fact(rows, "game_type") or ("debate" if truth else self._likely_type(has_pattern))).lower()
+        given = self._fact(rows, "game_type")
+        game_type = (given or ("debate" if truth else self._likely_type(has_pattern, has_quests))).lower()
         game.describe(
             game_type=game_type,
             question=question,
@@ -46,10 +50,11 @@ class Setup:
             winner=self._side(rows, "winner"),
         )
 
-    def _likely_type(self, has_pattern: bool) -> str:
+    def _likely_type(self, has_pattern: bool, has_quests: bool) -> str:
         rows, present = self.rows, self.present
-        if "quest" in self.kinds:
-            self.game.issue("note", "The game has quests, so it is read as Avalon.", ref=rows[0].line)
+        # Five rejected parties end a game before its first quest.
+        if "quest" in self.kinds or (has_quests and "proposal" in self.kinds):
+            self.game.issue("note", "The log has quests, so the game is read as Avalon.", ref=rows[0].line)
             return "avalon"
         if "proposal" in self.kinds or any(cells.get("kind") == "vote" and "target" in cells for _, cells in rows):
             return "other"
