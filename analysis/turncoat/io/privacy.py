@@ -22,7 +22,7 @@ _OF_TALK = r"(?:message|msg|chat|talk|speech|discussion|channel|room|only|team|d
 _PRIVATE = re.compile(rf"(?:private|whispers?|secret|hidden|dm|pm|direct(?=m)){_OF_TALK}")
 _TEAM = re.compile(rf"(?:team|mafia|scum|evil|spies|(?:were)?wol(?:f|ves)|dead|graveyard){_OF_TALK}")
 _NIGHT = re.compile(rf"night(?:time|\d+)?{_OF_TALK}")
-_OPEN = ("public", "all", "everyone", "everybody", "global", "broadcast", "open", "visible", "shared", "table", "day")
+_OPEN = ("public", "all", "every", "global", "broadcast", "open", "visible", "shared", "full", "table", "day")
 _MARKED = (
     "Rows marked private have no audience, so only their speaker and any recipient know of them. To say who heard, "
     "fill in audience: names joined by |, a team such as mafia, or everyone."
