@@ -51,10 +51,11 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     if options.game:
         renamed[phases.OWN_NAME] = phases.OWN_NAME
     alike: dict[str, str] = {}
+    has_quests = "kind" in frame and "quest" in frame["kind"]
     for game_id, rows in _games(sheet, frame):
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options, has_rounds="round" in frame)
+            _fill(game, rows, options, has_rounds="round" in frame, has_quests=has_quests)
             if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
@@ -77,7 +78,7 @@ def _has_ballots(game: FlatGame) -> bool:
     return any(event["kind"] in ("abstention", "unparsed_vote", "night_vote") for event in game.rows["events"])
 
 
-def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool) -> None:
+def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool, has_quests: bool) -> None:
     if given := options.game:
         game.given = given
         phases.rename_all(game, rows, given)
@@ -86,7 +87,7 @@ def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_
     if not has_rounds:
         _count_rounds(rows)
     setup = Setup(game, rows)
-    setup.describe(has_pattern=options.extract is not None)
+    setup.describe(has_pattern=options.extract is not None, has_quests=has_quests)
     if game.rules.hosts:
         hosts.set_apart(game, rows, hosts.of(game.rules))
     setup.seat_players()
