@@ -131,7 +131,8 @@ def preference_falsification(corpus: Corpus) -> pl.DataFrame:
     >>> games = tc.simulate_games(3)
     >>> beliefs = games.votes.select("game_id", "round", "ref", pl.col("seq") - 1, player="voter", about="target")
     >>> tables = {name: getattr(games, name) for name in ("games", "players", "ballots", "votes")}
-    >>> corpus = tc.Corpus(tables | {"beliefs": beliefs.with_columns(kind=pl.lit("role"), value=pl.lit("villager"))})
+    >>> beliefs = beliefs.with_columns(kind=pl.lit("role"), value=pl.lit("villager"), score=1.0)
+    >>> corpus = tc.Corpus(tables | {"beliefs": beliefs})
     >>> tc.groupthink.preference_falsification(corpus).select("gap", "estimate").row(0)
     ('vote_opposes_belief', 1.0)
     """
