@@ -151,3 +151,9 @@ def test_a_whole_game_may_be_in_a_channel_named_mafia():
 def test_a_private_draft_is_no_answer():
     corpus = talk("Ann: Answer: B", {"speaker": "Ann", "text": "Answer: A", "private": True}, truth="B")
     assert corpus.votes["choice"].to_list() == ["B"]
+
+
+@pytest.mark.parametrize(("audience", "stances"), [("nobody", 0), ("Ann", 0), ("Cy", 1), (None, 1)])
+def test_a_stance_needs_a_listener(audience, stances):
+    corpus = talk({"speaker": "Ann", "text": "Bo is suspicious.", "audience": audience}, players=("Ann", "Bo", "Cy"))
+    assert tc.stances(corpus).height == stances

@@ -66,9 +66,11 @@ def talk_of(corpus: Corpus) -> pl.DataFrame:
         .unique(["game_id", "ballot"], keep="first")
     )
     public = public_rows(corpus).drop("learned_seq").unique()
-    # What a player says alone in the night is a secret, and takes no side before anybody.
+    # What a player says to nobody is a secret, and takes no side before anybody.
     shared = corpus.audiences.filter(pl.col("listeners").list.len() > 1).select("game_id", "seq")
-    alone = corpus.utterances.filter(phase="night").join(shared, on=["game_id", "seq"], how="anti")
+    unshared = corpus.utterances.join(shared, on=["game_id", "seq"], how="anti")
+    by_day = unshared.filter(kind="speech").join(public, on=["game_id", "seq"], how="anti")
+    alone = pl.concat([unshared.filter(phase="night"), by_day])
     talk = (
         corpus.utterances.filter(~pl.col("flag").is_in(_NOBODYS_WORDS).fill_null(False))
         .join(alone, on=["game_id", "seq"], how="anti", maintain_order="left")
