@@ -12,6 +12,7 @@ _CONTENTS = (
     "lexical_entrainment",
     "preference_falsification",
     "support_by_place",
+    "vote_sequence",
     "wrong_cascades",
 )
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

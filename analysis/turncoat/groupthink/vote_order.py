@@ -22,6 +22,22 @@ def vote_sequence(corpus: Corpus) -> pl.DataFrame:
     polars.DataFrame
         ``game_id``, ``ref``, ``ballot``, ``place`` (from 1), ``voter``, ``target``, ``choice``, ``automatic``, and
         ``stake``: ``nominee``, ``nominator`` or ``other``.
+
+    See Also
+    --------
+    support_by_place : the share of yes at each place.
+
+    References
+    ----------
+    .. [1] Dekel and Piccione (2000). Sequential voting procedures in symmetric binary elections. Journal of
+       Political Economy 108(1).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> votes = {"game": "a", "round": 1, "speaker": ["Ann", "Bo"], "kind": "vote", "choice": ["no", "yes"], "text": ""}
+    >>> tc.groupthink.vote_sequence(tc.load(pl.DataFrame(votes))).select("place", "voter", "choice").rows()
+    [(1, 'Ann', 'no'), (2, 'Bo', 'yes')]
     """
     games = analysable(corpus)
     ballots = games.ballots.filter(pl.col("kind").is_in(["nomination", "motion"]), order="sequential")
