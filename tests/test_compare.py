@@ -120,6 +120,20 @@ def test_a_flat_logs_own_column_groups_its_speakers():
     assert table.select("group", "verdict").rows() == [("ann", "association"), ("bo", "no evidence")]
 
 
+def test_people_are_compared_with_each_of_two_models():
+    """The study has a row for people and one for models, and neither holds all three groups."""
+    log = mixed_tables().with_columns(text=pl.col("text").replace("Why?", "I suspect Di."))
+    corpus = tc.load(pl.concat([log, log.filter(speaker="Cy").with_columns(speaker=pl.lit("Di"))]))
+    rows = tc.cases("stance_rates", corpus).filter(feature="accuse", speakers="people")
+    table = tc.compare("stance_rates", corpus, by="persona").filter(feature="accuse")
+    assert table.select("speakers", "group", "verdict").rows() == [("all", p, "association") for p in ("bo", "cy")]
+    assert table["baseline"].to_list() == pytest.approx([rows["value"].mean()] * 2)
+    table = tc.compare("stance_rates", corpus, by="persona", reference="bo").filter(feature="accuse")
+    assert (
+        table.select("speakers", "group").rows() == [("all", "ann"), ("models", "cy")] and table["ci_low"].count() == 2
+    )
+
+
 def test_only_what_was_assigned_to_whole_games_is_an_effect():
     log = mixed_tables(30)
     corpus = tc.load(log.with_columns(text=pl.when(arm="b").then(pl.lit("Why?")).otherwise("text")))

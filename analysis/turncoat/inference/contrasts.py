@@ -1,6 +1,6 @@
 """One group's estimate less another's, for any measure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,25 @@ from turncoat.inference.results import Result
 
 def contrasts(measure: Measure, reference: Any) -> Iterator[Result]:
     """For each key, every ``group`` of the measure's rows against the reference."""
-    cells = measure.summed("group").rows
-    for key in measure.who:
-        if cells.select((pl.col("group").n_unique().over(key) == 1).all()).item():
-            cells = cells.with_columns(pl.lit("all" if cells.schema[key] == pl.String else None).alias(key))
-    others = [group for group in cells["group"].unique().sort() if group != reference]
-    for keys, own in measure.with_rows(cells).groups():
-        groups = {group: rows for (group,), rows in own.partition_by("group", as_dict=True).items()}
-        for group in others:
-            if group in groups or reference in groups:
-                pair = (groups.get(one, own.clear()) for one in (group, reference))
-                yield keys | {"group": group, "reference": reference} | difference(measure, *pair)
+    cells, is_reference = measure.summed("group").rows, pl.col("group") == pl.lit(reference)
+    others = cells.filter(~is_reference).sort("group", maintain_order=True).partition_by("group")
+    if not others:
+        return
+    pairs = (_pooled(pl.concat([own, cells.filter(is_reference)]), measure.who) for own in others)
+    paired = measure.with_rows(pl.concat(pair.with_columns(_pair=place) for place, pair in enumerate(pairs)))
+    paired.by = [*measure.by, "_pair"]
+    for keys, own in paired.groups():
+        names = {"group": others[keys.pop("_pair")]["group"][0], "reference": reference}
+        yield keys | names | difference(measure, own.filter(~is_reference), own.filter(is_reference))
+
+
+def _pooled(pair: pl.DataFrame, who: Sequence[str]) -> pl.DataFrame:
+    """A key that tells the two groups apart would leave each row with only one of them."""
+    for key in who:
+        if pair.select((pl.col("group").n_unique().over(key) == 1).all()).item():
+            kind = pair.schema[key]
+            pair = pair.with_columns(pl.lit("all" if kind == pl.String else None, kind).alias(key))
+    return pair
 
 
 def difference(measure: Measure, rows: pl.DataFrame, others: pl.DataFrame) -> Result:

@@ -32,8 +32,8 @@ class Cases:
     by : str or sequence of str
         The key columns: each of their values gets a row of results.
     who : sequence of str
-        Those of ``by`` that only say who acted, such as ``model``. Where the groups of :func:`compare` differ in
-        one, it is pooled.
+        Those of ``by`` that only say who acted, such as ``model``. Where one tells a group of :func:`compare`
+        from the reference, it is pooled.
     """
 
     def __init__(
