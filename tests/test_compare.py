@@ -185,6 +185,21 @@ def test_a_study_is_found_by_any_name_and_says_what_it_lacks():
     assert row == (False, "Nobody speaks in these games.")
 
 
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda games: tc.cases(tc.alignment.graph, games), tc.InputError, "graph is no study"),
+        (lambda games: tc.cases("following", games), tc.InputError, "following is no study"),
+        (lambda games: tc.cases(games, "herding"), tc.InputError, "A corpus is no study"),
+        (lambda games: tc.compare("stance_rates", games, refrence=True), TypeError, "stance_rates.*'refrence'"),
+        (lambda games: tc.cases("prevalence", games, summed=True), TypeError, "prevalence.*'summed'"),
+    ],
+)
+def test_a_wrong_call_is_named_as_the_user_wrote_it(call, error, words):
+    with pytest.raises(error, match=words):
+        call(tc.load(mixed_tables(2)))
+
+
 def test_a_declared_study_is_the_same_in_parts(monkeypatch):
     corpus, study = tc.load(mixed_tables()), asking()
     calls = (lambda: study(corpus, "W"), lambda: tc.cases(study, corpus, mark="W"), lambda: tc.compare(study, corpus))

@@ -12,7 +12,7 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import as_corpus
-from turncoat.errors import NotAnswerable, unknown
+from turncoat.errors import InputError, NotAnswerable, unknown
 from turncoat.features.assignment import Declared
 from turncoat.features.comparison import compared, groups_of
 from turncoat.features.declaration import DECLARED, Study
@@ -93,7 +93,8 @@ def cases(study: str | Callable[..., Any], corpus: Corpus, *args: Any, **options
     polars.DataFrame
         ``game_id``, ``cluster``, the ``player`` who acted and the ``ref`` of the log's row, which are null for a case
         of a whole game. Then the study's key columns and its own. For a rate or a mean, the estimate is the sum of
-        ``value`` over the sum of ``n``; for a slope it is that of ``y`` on ``x``.
+        ``value`` over the sum of ``n``; for an excess, ``baseline`` is first taken from ``value``; for a slope it is
+        that of ``y`` on ``x``.
 
     See Also
     --------
@@ -181,5 +182,8 @@ def _named(study: str | Callable[..., Any]) -> Study:
         runs: dict[str, Any] = {own.name: own.run for own in reversed(known)}
         study = runs[name] if name in runs else getattr(import_module("turncoat"), name, study)
     if not isinstance(declared := getattr(study, "study", None), Study):
-        raise unknown("study", getattr(study, "__name__", study), [own.name for own in known])
+        if callable(study) or isinstance(study, Corpus):
+            given = getattr(study, "__name__", "A corpus")
+            raise InputError(f"{given} is no study. Give first one that tc.studies lists, and then the corpus.")
+        raise unknown("study", study, [own.name for own in known])
     return declared

@@ -45,6 +45,11 @@ class Study:
 
     def cases(self, corpus: Corpus, *args: Any, **options: Any) -> list[Cases]:
         """One set for each kind of estimate that the study makes."""
+        # The function of its cases may take more than the study does, and is not the one that the user called.
+        try:
+            inspect.signature(self.run).bind(corpus, *args, **options)
+        except TypeError as error:
+            raise TypeError(f"{self.name}() {error}") from None
         self.require(corpus)
         if self.in_parts:
             return [_gathered(self, corpus, args, options, summed=False)]
