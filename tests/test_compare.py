@@ -200,6 +200,11 @@ def test_a_wrong_call_is_named_as_the_user_wrote_it(call, error, words):
         call(tc.load(mixed_tables(2)))
 
 
+def test_a_comparison_is_drawn_as_a_difference():
+    ax = tc.plot.estimates(tc.compare(asking(), tc.load(mixed_tables()), by="persona"))
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["bo less ann", "cy less ann"]
+
+
 def test_a_declared_study_is_the_same_in_parts(monkeypatch):
     corpus, study = tc.load(mixed_tables()), asking()
     calls = (lambda: study(corpus, "W"), lambda: tc.cases(study, corpus, mark="W"), lambda: tc.compare(study, corpus))

@@ -57,6 +57,8 @@ def estimates(
         raise NotAnswerable(" ".join(table["reason"].unique(maintain_order=True)) if "reason" in table else "No data.")
     if rows is None:
         keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), table.columns)]
+        if keys[-2:] == ["group", "reference"]:
+            table, keys = table.with_columns(group=pl.format("{} less {}", "group", "reference")), keys[:-1]
         words = (pl.col(key).cast(pl.String).str.replace_all("_", " ") for key in keys)
         joined = pl.concat_str(words, separator=", ", ignore_nulls=True) if keys else pl.lit("all cases")
         rows, table = "_name", table.with_columns(_name=joined)
