@@ -195,6 +195,13 @@ def test_a_corpus_that_was_read_already_gets_teams_and_says_what_it_cannot_get(f
         tc.load(tc.simulate_games(1), game=file)
 
 
+def test_a_roles_team_may_be_written_in_the_games_own_words(tmp_path):
+    roles = '[roles]\nseer.team = "Village"\nwolf.team = "pack"\n'
+    (tmp_path / "mine.toml").write_text(roles + '[teams]\ngood = ["village"]\nevil = ["pack"]', encoding="utf-8")
+    game = tc.Game.load(tmp_path / "mine.toml")
+    assert (game.team_of("seer"), game.team_of("wolf")) == ("good", "evil")
+
+
 def test_an_unknown_game_type_says_what_is_lost():
     corpus = talk("Ann: Hi", game_type="starship")
     assert re.search("'starship' is none of.*no team.*no rulebook.*--game", corpus.load_issues["message"].item())

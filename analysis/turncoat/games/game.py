@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt, StringConstraints, model_validator
+from pydantic import Field, PositiveInt, StringConstraints, ValidationInfo, field_validator, model_validator
 
 from turncoat.errors import InputError, unknown
 from turncoat.games.reading import Table, checked, toml_of
@@ -137,6 +137,18 @@ class Game(Table):
             # The user's own come first, so that a fault is named by its place in their file.
             merged["rule"] = [*own, *(rule for rule in base.get("rule", ()) if rule["number"] not in replaced)]
         return base | merged
+
+    @field_validator("roles", mode="before")
+    @classmethod
+    def _in_own_words(cls, roles: Any, info: ValidationInfo) -> Any:
+        """A role's team may be written as ``teams`` names it."""
+        sides = {plain_role(word): team for team, words in info.data.get("teams", {}).items() for word in words}
+
+        def sided(role: Any) -> Any:
+            team = sides.get(plain_role(str(role["team"]))) if isinstance(role, dict) and "team" in role else None
+            return role | {"team": team} if team and role["team"] not in ("good", "evil") else role
+
+        return {name: sided(role) for name, role in roles.items()} if isinstance(roles, dict) else roles
 
     @model_validator(mode="after")
     def _names_are_known(self) -> Self:
