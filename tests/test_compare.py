@@ -10,6 +10,7 @@ from scipy import stats as scipy_stats
 from statsmodels.stats.multitest import multipletests
 
 import turncoat as tc
+from turncoat.catalogue import all_studies
 from turncoat.corpus import parts
 from turncoat.features import declaration, needs
 from turncoat.inference.contrasts import contrasts
@@ -18,9 +19,9 @@ from turncoat.inference.results import RESULT_COLUMNS, results
 
 
 @pytest.fixture(autouse=True)
-def own_studies(monkeypatch):
+def own_studies():
     """Studies that a test declares are forgotten after it."""
-    tc.studies(tc.Corpus({}))
+    all_studies()
     before = dict(declaration.DECLARED)
     yield
     declaration.DECLARED.clear()
@@ -203,6 +204,11 @@ def test_a_wrong_call_is_named_as_the_user_wrote_it(call, error, words):
 def test_a_comparison_is_drawn_as_a_difference():
     ax = tc.plot.estimates(tc.compare(asking(), tc.load(mixed_tables()), by="persona"))
     assert [label.get_text() for label in ax.get_yticklabels()] == ["bo less ann", "cy less ann"]
+
+
+def test_no_study_applies_to_no_games():
+    table = tc.studies(tc.Corpus({}))
+    assert table.height > 30 and not table["applies"].any() and not table["reason"].null_count()
 
 
 def test_a_declared_study_is_the_same_in_parts(monkeypatch):
