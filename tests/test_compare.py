@@ -181,7 +181,8 @@ def test_a_study_is_found_by_any_name_and_says_what_it_lacks():
     with pytest.raises(tc.InputError, match=r"tc\.load"):
         tc.cases("herding", corpus.votes)
     asking()
-    silent = tc.load(pl.DataFrame({"game": "g", "round": 1, "speaker": ["Ann", "Bo"], "target": ["Bo", "Ann"]}))
+    votes = {"speaker": ["Ann", "Bo"], "kind": "vote", "text": "", "target": ["Bo", "Ann"]}
+    silent = tc.load(pl.DataFrame({"game": "g", "round": 1} | votes))
     row = tc.studies(silent).filter(study="questions").select("applies", "reason").row(0)
     assert row == (False, "Nobody speaks in these games.")
 
