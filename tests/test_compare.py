@@ -10,6 +10,7 @@ from scipy import stats as scipy_stats
 from statsmodels.stats.multitest import multipletests
 
 import turncoat as tc
+from turncoat.catalogue import all_studies
 from turncoat.corpus import parts
 from turncoat.features import declaration, needs
 from turncoat.inference.contrasts import contrasts
@@ -18,9 +19,9 @@ from turncoat.inference.results import RESULT_COLUMNS, results
 
 
 @pytest.fixture(autouse=True)
-def own_studies(monkeypatch):
+def own_studies():
     """Studies that a test declares are forgotten after it."""
-    tc.studies(tc.Corpus({}))
+    all_studies()
     before = dict(declaration.DECLARED)
     yield
     declaration.DECLARED.clear()
@@ -120,6 +121,20 @@ def test_a_flat_logs_own_column_groups_its_speakers():
     assert table.select("group", "verdict").rows() == [("ann", "association"), ("bo", "no evidence")]
 
 
+def test_people_are_compared_with_each_of_two_models():
+    """The study has a row for people and one for models, and neither holds all three groups."""
+    log = mixed_tables().with_columns(text=pl.col("text").replace("Why?", "I suspect Di."))
+    corpus = tc.load(pl.concat([log, log.filter(speaker="Cy").with_columns(speaker=pl.lit("Di"))]))
+    rows = tc.cases("stance_rates", corpus).filter(feature="accuse", speakers="people")
+    table = tc.compare("stance_rates", corpus, by="persona").filter(feature="accuse")
+    assert table.select("speakers", "group", "verdict").rows() == [("all", p, "association") for p in ("bo", "cy")]
+    assert table["baseline"].to_list() == pytest.approx([rows["value"].mean()] * 2)
+    table = tc.compare("stance_rates", corpus, by="persona", reference="bo").filter(feature="accuse")
+    assert (
+        table.select("speakers", "group").rows() == [("all", "ann"), ("models", "cy")] and table["ci_low"].count() == 2
+    )
+
+
 def test_only_what_was_assigned_to_whole_games_is_an_effect():
     log = mixed_tables(30)
     corpus = tc.load(log.with_columns(text=pl.when(arm="b").then(pl.lit("Why?")).otherwise("text")))
@@ -166,9 +181,35 @@ def test_a_study_is_found_by_any_name_and_says_what_it_lacks():
     with pytest.raises(tc.InputError, match=r"tc\.load"):
         tc.cases("herding", corpus.votes)
     asking()
-    silent = tc.load(pl.DataFrame({"game": "g", "round": 1, "speaker": ["Ann", "Bo"], "target": ["Bo", "Ann"]}))
+    votes = {"speaker": ["Ann", "Bo"], "kind": "vote", "text": "", "target": ["Bo", "Ann"]}
+    silent = tc.load(pl.DataFrame({"game": "g", "round": 1} | votes))
     row = tc.studies(silent).filter(study="questions").select("applies", "reason").row(0)
     assert row == (False, "Nobody speaks in these games.")
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda games: tc.cases(tc.alignment.graph, games), tc.InputError, "graph is no study"),
+        (lambda games: tc.cases("following", games), tc.InputError, "following is no study"),
+        (lambda games: tc.cases(games, "herding"), tc.InputError, "A corpus is no study"),
+        (lambda games: tc.compare("stance_rates", games, refrence=True), TypeError, "stance_rates.*'refrence'"),
+        (lambda games: tc.cases("prevalence", games, summed=True), TypeError, "prevalence.*'summed'"),
+    ],
+)
+def test_a_wrong_call_is_named_as_the_user_wrote_it(call, error, words):
+    with pytest.raises(error, match=words):
+        call(tc.load(mixed_tables(2)))
+
+
+def test_a_comparison_is_drawn_as_a_difference():
+    ax = tc.plot.estimates(tc.compare(asking(), tc.load(mixed_tables()), by="persona"))
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["bo less ann", "cy less ann"]
+
+
+def test_no_study_applies_to_no_games():
+    table = tc.studies(tc.Corpus({}))
+    assert table.height > 30 and not table["applies"].any() and not table["reason"].null_count()
 
 
 def test_a_declared_study_is_the_same_in_parts(monkeypatch):
