@@ -13,6 +13,7 @@ import turncoat as tc
 from turncoat import schema
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from benchmarks import long_logs
 from benchmarks.studies import studies
 
 # The awkward corpus holds nothing for these.
@@ -23,6 +24,7 @@ def awkward_corpus(folder):
     """Games of every kind, with ids out of order, clusters that interleave, and a column that only some have."""
     for writer in logs.WRITERS:
         writer(folder)
+    long_logs.write_log(long_logs.game(), folder / "false-claims.csv")
     simulated = tc.simulate_games(14, imitation=0.4, hidden_tally=0.5)
     paired = simulated.games.with_columns(cluster=pl.format("c{}", pl.int_range(pl.len()) % 5))
     simulated = tc.Corpus({name: simulated._table(name) for name in schema.TABLES} | {"games": paired})

@@ -157,3 +157,8 @@ def test_a_private_draft_is_no_answer():
 def test_a_stance_needs_a_listener(audience, stances):
     corpus = talk({"speaker": "Ann", "text": "Bo is suspicious.", "audience": audience}, players=("Ann", "Bo", "Cy"))
     assert tc.stances(corpus).height == stances
+
+
+def test_an_independent_answer_still_has_a_tone():
+    corpus = tc.simulate_debates(2)
+    assert tc.tones(corpus).height == corpus.utterances.height

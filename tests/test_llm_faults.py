@@ -366,7 +366,7 @@ def test_an_interrupt_does_not_wait_for_a_reply(new_model, chat_server, monkeypa
         asked.wait(30)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(client, "as_completed", interrupted)
+    monkeypatch.setattr(client, "as_finished", interrupted)
     with pytest.raises(KeyboardInterrupt):
         ask_all(new_model(), [NUMBER], "")
     assert not answered.is_set()

@@ -16,7 +16,7 @@ from helpers import assert_same_games
 from turncoat import schema
 from turncoat.corpus import memo, packed, parts, table
 from turncoat.corpus.bundle import per_game
-from turncoat.corpus.parts import by_partition
+from turncoat.corpus.parts import by_partition, by_partition_sorted
 
 
 @pytest.fixture
@@ -76,8 +76,8 @@ def test_parts_keep_either_order_of_rows_and_split_no_cluster(ids, clusters, siz
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parts, "GAMES_IN_A_PART", size)
-        for work in (as_listed, by_id):
-            assert_frame_equal(by_partition(work)(corpus), work(corpus))
+        for in_parts, work in ((by_partition, as_listed), (by_partition_sorted, by_id)):
+            assert_frame_equal(in_parts(work)(corpus), work(corpus))
 
 
 @settings(max_examples=15)

@@ -70,6 +70,8 @@ def talk_of(corpus: Corpus) -> pl.DataFrame:
     shared = corpus.audiences.filter(pl.col("listeners").list.len() > 1).select("game_id", "seq")
     unshared = corpus.utterances.join(shared, on=["game_id", "seq"], how="anti")
     by_day = unshared.filter(kind="speech").join(public, on=["game_id", "seq"], how="anti")
+    # A debate's independent answers are given alone, and are no secret.
+    by_day = by_day.join(corpus.games.filter(game_type="debate"), on="game_id", how="anti")
     alone = pl.concat([unshared.filter(phase="night"), by_day])
     talk = (
         corpus.utterances.filter(~pl.col("flag").is_in(_NOBODYS_WORDS).fill_null(False))
