@@ -17,7 +17,10 @@ from benchmarks import long_logs
 from benchmarks.studies import studies
 
 # The awkward corpus holds nothing for these.
-NEED_REAL_GAMES = set()
+NEED_REAL_GAMES = {
+    *("belief_accuracy", "classify_messages", "evidence", "preference_falsification"),
+    *("score_correlates", "score_messages", "sincerity"),
+}
 
 
 def awkward_corpus(folder):
