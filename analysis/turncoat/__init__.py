@@ -20,6 +20,7 @@ _CONTENTS = (
         "on_dask",
     ),
     *("studies", "cases", "compare", "study", "Rate", "Mean", "Excess"),
+    "belief_shifts",
     *("stances", "tones", "llm_stances", "llm_claims", "Rulebook", "rulebook", "load_rules"),
     *("labelled_stances", "labelled_claims", "score_stances", "score_claims", "label_agreement"),
     *("simulate_games", "simulate_debates", "plan_experiment", "run_experiment", "treatment_effects", "games_needed"),

@@ -63,6 +63,7 @@ from .features.declaration import study as study
 from .games.game import Game as Game
 from .games.rules import Rulebook as Rulebook
 from .games.rules import load_rules as load_rules
+from .groupthink import belief_shifts as belief_shifts
 from .groupthink import candour as candour
 from .groupthink import cascade_episodes as cascade_episodes
 from .groupthink import cascade_rates as cascade_rates

@@ -3,6 +3,7 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
+    "belief_shifts",
     "cascade_rates",
     "cascades",
     "conformity",

@@ -13,6 +13,7 @@ from .episodes import wrong_cascades as wrong_cascades
 from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
 from .influence import herding as herding
+from .persuasion.shifts import belief_shifts as belief_shifts
 from .planning import games_needed as games_needed
 from .treatments import treatment_effects as treatment_effects
 from .vote_order import support_by_place as support_by_place

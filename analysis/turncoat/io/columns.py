@@ -21,6 +21,8 @@ OPTIONAL = (
     "human",
 )
 KNOWN = frozenset({*REQUIRED, *OPTIONAL})
+# A belief's score is otherwise a column of the log's own, whose header is left as it is written.
+_MAPPABLE = KNOWN | {"score"}
 # A reader sets this cell where a speaker goes on with their turn, so that no new round is counted.
 SAME_TURN = "turncoat:same turn"
 
@@ -76,9 +78,9 @@ def checked_map(given: Mapping[str, str | None]) -> ColumnMap:
     mapping: dict[str, str | None] = {}
     for key, value in given.items():
         ours, theirs = column_name(key), None if value is None else column_name(value)
-        if ours not in KNOWN and theirs in KNOWN:
+        if ours not in _MAPPABLE and theirs in KNOWN:
             ours, theirs = str(theirs), ours
-        if ours not in KNOWN:
+        if ours not in _MAPPABLE:
             raise unknown("column of a flat log", key, (*REQUIRED, *OPTIONAL))
         if not theirs and ours in ("speaker", "text"):
             raise InputError(f"A log cannot do without {ours}. Name the column that holds it.")

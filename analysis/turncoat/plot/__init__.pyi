@@ -1,3 +1,4 @@
+from .beliefs import belief_shifts as belief_shifts
 from .cascades import cascade as cascade
 from .cases import case_studies as case_studies
 from .claim_rates import claim_exposure as claim_exposure

@@ -37,7 +37,7 @@ _WITHDRAWAL = re.compile(
 SPOKEN = ("speech", "vote_reason", "nomination_reason", "proposal_reason", "ability_reason")
 HOST_KINDS = ("announcement", "note")
 KINDS = {
-    **{kind: kind for kind in (*SPOKEN, *HOST_KINDS, "vote", "unvote", "leaning", "proposal", "quest")},
+    **{kind: kind for kind in (*SPOKEN, *HOST_KINDS, "vote", "unvote", "leaning", "belief", "proposal", "quest")},
     **dict.fromkeys(("say", "talk", "chat", "message", "utterance", "speak", "discussion"), "speech"),
     **dict.fromkeys(("voting", "answer"), "vote"),
     **dict.fromkeys(("player", "roster"), "player"),
@@ -52,13 +52,16 @@ QUEST_RESULTS = {
 # Joins names that have been resolved. Unlike a bar, it is in no name.
 NAME_SEPARATOR = "\x1f"
 # Cells that the reader adds to a row, under names that no column has.
-THOUGHT, UNREAD, WITHDRAWS, PRIVATE = (NAME_SEPARATOR + name for name in ("thought", "unread", "withdraws", "private"))
+THOUGHT, UNREAD, WITHDRAWS, PRIVATE, SCORE = (
+    NAME_SEPARATOR + name for name in ("thought", "unread", "withdraws", "private", "score")
+)
 # An audience that the log says to be the whole table.
 EVERYONE = NAME_SEPARATOR * 2
 
 _ROUND = re.compile(
     r"(?:(day|night|round|quest|mission|turn|[dnr])[\s_#-]*)?(\d{1,9})(?:[.,]0*)?(?:e\+0+)?", re.IGNORECASE
 )
+_SCORE = re.compile(r"([+-]?(?:\d{1,30}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,2})?) ?(%)?")
 _PHASES = {"day": "day", "d": "day", "night": "night", "n": "night"}
 _NIGHT = re.compile(
     r"(?<!k)night|^(?:n[ _-]?\d*|\d+ ?n)$|^(?:nacht|nuit|noche|notte|noite|noct|ноч|밤|dark|sleep)|夜"
@@ -121,6 +124,19 @@ def parse_boolean(column: str, cell: str | None) -> bool | None:
     if (value := TRUTH_VALUES.get(cell.lower())) is None:
         raise InputError(f"{column} is {cell!r:.40}, not true or false")
     return value
+
+
+def parse_score(cell: str | None) -> float | None:
+    """
+    >>> [parse_score(cell) for cell in ("7", " 0,25", "80%", "NA")]
+    [7.0, 0.25, 0.8, None]
+    """
+    text = tidy(cell or "")
+    if not text or text in MISSING:
+        return None
+    if not (number := _SCORE.fullmatch(text)):
+        raise InputError(f"score is {cell!r:.40}, not a number")
+    return float(number[1].replace(",", ".")) / (100 if number[2] else 1)
 
 
 def parse_names(cell: str) -> list[str]:

@@ -54,7 +54,7 @@ def set_apart(game: FlatGame, rows: Sequence[FlatRow], titles: Collection[str]) 
             cells["kind"] = "note"
         if speaker not in hosts or kind in (*HOST_KINDS, "quest"):
             continue
-        cells["kind"] = "note" if kind in ("player", "reasoning", "leaning") else "announcement"
+        cells["kind"] = "note" if kind in ("player", "reasoning", "leaning", "belief") else "announcement"
         is_night = parse_time(cells.get("round", ""), cells.get("phase", ""))[1] == "night"
         is_machinery = not _MACHINERY.isdisjoint((_title(speaker), _title(cells.get("role", ""))))
         is_unheard = "audience" not in cells and (is_night or is_machinery)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from turncoat.corpus.builder import DECLARED, NOBODY, Audience, Row
 from turncoat.games.game import Phase
-from turncoat.io.flat import ballots, deaths, voting
+from turncoat.io.flat import ballots, beliefs, deaths, voting
 from turncoat.io.flat import cells as values
 from turncoat.io.flat.cells import EVERYONE, HOST_KINDS, NAME_SEPARATOR, THOUGHT, UNREAD, FlatRow
 from turncoat.io.flat.leanings import Leanings
@@ -126,6 +126,8 @@ class Play:
             self._think(speaker, text, cells)
         elif kind == "leaning":
             game.think(speaker, "leaning", text)
+        elif kind == "belief":
+            beliefs.record(game, self.setup.roster, row)
         elif kind in HOST_KINDS:
             event = {"kind": "other" if kind == "note" else kind, "value": speaker or None, "text": text}
             game.put("events", None, NOBODY if kind == "note" else _audience(cells), event | {"cells": cells})

@@ -10,7 +10,7 @@ from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
 from turncoat.io.flat import debate, hosts, phases, screening
-from turncoat.io.flat.cells import KINDS, MISSING, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
+from turncoat.io.flat.cells import KINDS, MISSING, SCORE, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
 from turncoat.io.flat.setup import Setup
@@ -48,6 +48,9 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     # Programs read `human` from the rows too, as they do any column of the log's own.
     own = [name for name in frame.columns if name not in columns.KNOWN or name == "human"]
     renamed = {name: f"log_{name}" if name in _TAKEN else name for name in own}
+    # Only a belief's score has a meaning. On other rows it is a column of the log's own.
+    if "kind" in frame and (score := next((name for name in own if columns.plain(name) == "score"), None)):
+        frame = frame.with_columns(pl.when(pl.col("kind") == "belief").then(frame[score]).alias(SCORE))
     if options.game:
         renamed[phases.OWN_NAME] = phases.OWN_NAME
     alike: dict[str, str] = {}

@@ -32,7 +32,10 @@ class References:
         has_coded_flags = _has_coded_flags(rows)
         for row in rows:
             line, cells = row
-            if "target" in cells:
+            if cells.get("kind") == "belief":
+                # It is private, so it has no audience, and it seats nobody whom it names.
+                cells.pop("audience", None)
+            elif "target" in cells:
                 self._target(cells, line)
             if (cell := cells.pop("eliminated", None)) is not None:
                 if cell.lower() in _OUT and (has_coded_flags or not self.roster.find(cell)):

@@ -9,7 +9,7 @@ from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.hosts import may_host
 from turncoat.thoughts import split_thoughts
 
-_TIMELESS = (*HOST_KINDS, "player", "quest", "reasoning")
+_TIMELESS = (*HOST_KINDS, "player", "quest", "reasoning", "belief")
 
 
 def screen(game: FlatGame, rows: Sequence[FlatRow], *, has_rounds: bool) -> None:
@@ -58,10 +58,12 @@ def _check(cells: dict[str, str], has_rounds: bool) -> None:
     if "speaker" not in cells and kind not in (*HOST_KINDS, "quest"):
         raise InputError("it has no speaker")
     if kind not in values.KINDS:
-        others = "unvote, leaning, proposal, quest, reasoning, player, announcement or note"
+        others = "unvote, leaning, belief, proposal, quest, reasoning, player, announcement or note"
         raise InputError(f"kind is {kind!r:.40}, not speech or vote (nor {others})")
     if kind == "proposal" and "target" not in cells:
         raise InputError("a proposal needs its party in target, as names joined by |")
+    if kind == "belief":
+        values.parse_score(cells.get(values.SCORE))
     if kind == "quest" and cells.get("choice", "").lower() not in values.QUEST_RESULTS:
         raise InputError(f"a quest's choice is success or fail, not {cells.get('choice', '')!r:.40}")
     if kind == "vote" or "choice" in cells:

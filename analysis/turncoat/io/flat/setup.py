@@ -109,13 +109,14 @@ class Setup:
                     game.put("events", None, [seated["player"]], shown)
 
     def _speakers(self) -> dict[str, list[FlatRow]]:
-        """Each player's own rows. Thinking alone takes no seat."""
+        """Each player's own rows. Thinking or believing alone takes no seat."""
         rows = [
             row for row in self.rows if "speaker" in row.cells and row.cells.get("kind") not in (*HOST_KINDS, "quest")
         ]
         meant = same_speakers({cells["speaker"] for _, cells in rows})
         by_speaker: dict[str, list[FlatRow]] = {}
-        for row in rows:
+        # Beliefs come last, so that they have no say in the order of the seats.
+        for row in sorted(rows, key=lambda row: row.cells.get("kind") == "belief"):
             if (name := row.cells["speaker"]) in meant:
                 row.cells["speaker"] = meant[name]
             by_speaker.setdefault(row.cells["speaker"], []).append(row)
@@ -123,7 +124,7 @@ class Setup:
             self.game.issue("note", f"{name!r:.40} is read as {player!r:.40}.", ref=by_speaker[player][0].line)
         alike: dict[str, str] = {}
         for player, own in list(by_speaker.items()):
-            if all(cells.get("kind") == "reasoning" for _, cells in own):
+            if all(cells.get("kind") in ("reasoning", "belief") for _, cells in own):
                 del by_speaker[player]
             elif (first := alike.setdefault(plain(player) or player, player)) != player:
                 message = f"{player!r} and {first!r} are read as two players. Are they one?"

@@ -1,0 +1,1 @@
+"""How a speech changes what its listeners privately believe."""

@@ -1,0 +1,193 @@
+import io
+import itertools
+import warnings
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import turncoat as tc
+from turncoat import schema
+from turncoat.corpus import parts
+from turncoat.groupthink.persuasion.calibration import belief_calibration
+from turncoat.report.tables import as_csv
+from turncoat.simulate.beliefs import WORLDS, World, simulate_beliefs
+
+ROOT = Path(__file__).parents[1]
+FOUND = ["effect", "association"]
+PLAYERS = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus")
+# Each speech, and whom Di, Ed and Flo suspect after it. Gus is evil, and would count as a convert.
+DAY = [
+    (None, None, "Ann Ann Ann"),
+    ("Ann", "Good morning.", "Ann Ann Cy"),
+    ("Bo", "I think Cy is lying. Cy is mafia.", "Cy Cy Cy"),
+    ("Di", "I agree, Cy is suspicious.", "Cy Cy Cy"),
+    ("Ed", "Nothing to add.", "Cy Ann Cy"),
+    ("Ann", "I trust Cy.", "Cy Ann Bo"),
+]
+
+
+def rows_of(day=DAY, game="g", between=()):
+    rows = [{"speaker": name, "kind": "player", "team": "evil" if name == "Gus" else "good"} for name in PLAYERS]
+    for turn, (speaker, text, suspects) in enumerate(day):
+        rows += [{"speaker": speaker, "kind": "speech", "text": text}] * bool(speaker)
+        rows += between * (turn == 2) if between else []
+        held = zip(("Di", "Ed", "Flo", "Gus"), [*suspects.split(), "Cy" if turn > 1 else "Ann"], strict=True)
+        rows += [{"speaker": name, "kind": "belief", "target": suspect} for name, suspect in held]
+    votes = {"Bo": "Cy", "Di": "Cy", "Ed": "Cy", "Flo": "Bo"}
+    rows += [{"speaker": name, "kind": "vote", "target": target} for name, target in votes.items()]
+    return [{"game": game, "round": 1, "text": ""} | row for row in rows]
+
+
+def by_design(table):
+    return {row["design"]: row for row in table.to_dicts()}
+
+
+@pytest.fixture(scope="module")
+def persuaded():
+    return simulate_beliefs(World(persuasion=0.3, undoing=0.5), 150)
+
+
+@pytest.fixture(scope="module")
+def table(persuaded):
+    return tc.belief_shifts(persuaded)
+
+
+def test_a_day_counted_by_hand():
+    found = by_design(tc.belief_shifts(tc.load(rows_of())))
+    shown = {name: (row["observed"], row["baseline"], row["n"]) for name, row in found.items()}
+    # Di and Ed turn at the accusation. Of the three, Flo had turned at the speech before.
+    assert shown["first accusation"] == shown["innocent target"] == shown["good accuser"] == (1, 1 / 3, 5)
+    assert found["first accusation"]["estimate"] == pytest.approx(2 / 3)
+    assert [row["estimate"] for row in found.values() if row["lag"] is not None] == [0, 1 / 3, 1, 1, 2 / 3, 1 / 3]
+    assert shown["defence"] == (0.5, 0, 4)
+    assert shown["kept for one speech"] == (1, None, 2)
+    assert shown["kept to the last speech"] == shown["follower complied"] == (0.5, None, 2)
+    assert shown["convert accuses"] == (0.5, None, 2)
+    assert shown["convert votes"] == (1, None, 2)
+    # The second accuser speaks straight after the first, and so has no placebo.
+    assert shown["second accuser"][2] == shown["opening speech"][2] == shown["evil target"][2] == 0
+    assert {row["verdict"] for row in found.values()} == {None, "not identified"}
+
+
+def test_the_opening_speech_is_apart():
+    found = by_design(tc.belief_shifts(tc.load(rows_of([DAY[0], DAY[2]]))))
+    assert (found["opening speech"]["estimate"], found["opening speech"]["verdict"]) == (1, "not identified")
+    assert found["first accusation"]["n"] == 0
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        rows_of([DAY[0], ("Cy", *DAY[1][1:]), DAY[2]]),
+        rows_of(between=[{"speaker": "Ann", "kind": "speech", "text": "Hello."}]),
+        rows_of(between=[{"speaker": "Ann", "kind": "vote", "target": "Cy"}]),
+        [row | {"audience": "Ann"} if row["kind"] == "speech" and row["speaker"] == "Bo" else row for row in rows_of()],
+    ],
+    ids=["after the target's own speech", "with another speech", "with a vote", "whispered"],
+)
+def test_an_accusation_counts_only_alone_and_with_an_inert_placebo(rows):
+    cases = tc.cases("belief_shifts", tc.load(rows))
+    assert cases.filter(design="first accusation", speaker="Bo").is_empty()
+
+
+def test_neither_speaker_is_a_listener(persuaded):
+    cases = tc.cases(tc.belief_shifts, persuaded).filter(design="first accusation")
+    previous = persuaded.utterances.select("game_id", pl.col("seq") + 1, previous="speaker")
+    cases = cases.join(previous, on=["game_id", "seq"])
+    assert cases.height > 500
+    assert cases.filter(pl.any_horizontal(pl.col("speaker", "previous", "target") == pl.col("player"))).is_empty()
+
+
+def test_planted_persuasion_and_defence_are_found(table):
+    found = by_design(table)
+    assert found["first accusation"]["ci_low"] < 0.3 < found["first accusation"]["ci_high"]
+    assert found["defence"]["ci_low"] < 0.5 < found["defence"]["ci_high"]
+    verdicts = {name: found[name]["verdict"] for name in ("first accusation", "defence", "convert votes")}
+    assert verdicts == {"first accusation": "effect", "defence": "effect", "convert votes": "association"}
+    assert found["evil less good accuser"]["verdict"] == found["reply of the accused"]["verdict"] == "no evidence"
+    assert table.filter(question="compliance")["estimate"].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("world", ["drifting evidence", "identical players"])
+def test_without_persuasion_nothing_is_found_although_those_who_turn_vote_so(world):
+    table = tc.belief_shifts(simulate_beliefs(WORLDS[world], 200))
+    assert table.filter(pl.col("verdict").is_in(FOUND)).is_empty()
+    found = by_design(table)
+    assert found["convert votes"]["ci_low"] > 0
+    assert found["suspect had been accused"]["ci_low"] > found["suspect had been accused"]["baseline"]
+
+
+def test_threshold_contagion_shows_at_the_second_accuser():
+    found = by_design(tc.belief_shifts(simulate_beliefs(WORLDS["threshold contagion"], 100)))
+    assert found["first accusation"]["verdict"] != "effect" == found["second accuser"]["verdict"]
+
+
+def test_cases_comparisons_and_parts_agree_with_the_table(persuaded, table, monkeypatch):
+    found = by_design(table)
+    arms = tc.cases(tc.belief_shifts, persuaded).filter(design="first accusation").group_by("x").agg(pl.mean("y"))
+    first = found["first accusation"]
+    assert dict(arms.rows()) == pytest.approx({1: first["observed"], 0: first["baseline"]})
+    deaf = simulate_beliefs(World(), 150, seed=1)
+    renamed = {name: getattr(deaf, name).with_columns("deaf" + pl.col("game_id")) for name in schema.OWN_TABLES}
+    renamed["games"] = renamed["games"].with_columns(cluster="game_id", corpus=pl.lit("deaf"))
+    gap = by_design(tc.compare("belief_shifts", persuaded.join(tc.Corpus(renamed)), by="corpus"))["first accusation"]
+    assert (gap["observed"], gap["verdict"]) == (pytest.approx(first["estimate"]), "association")
+    monkeypatch.setattr(parts, "GAMES_IN_A_PART", 60)
+    assert_frame_equal(tc.belief_shifts(persuaded), table)
+
+
+def test_games_that_cannot_answer_say_why():
+    with pytest.raises(tc.NotAnswerable, match="no private beliefs"):
+        tc.belief_shifts(tc.load([row for row in rows_of() if row["kind"] != "belief"]))
+    with pytest.raises(tc.InputError, match="probe"):
+        tc.belief_shifts(tc.load(rows_of()), probe="ranking")
+    table = tc.belief_shifts(tc.load(rows_of()), probe="role")
+    assert table["n"].sum() == 0
+    with pytest.raises(tc.NotAnswerable, match="after every speech"):
+        tc.plot.belief_shifts(table)
+
+
+def test_the_plot_draws_the_table_and_no_label_touches_another(table):
+    ax = tc.plot.belief_shifts(table)
+    course = table.drop_nulls("lag")
+    assert [*map(tuple, ax.lines[-1].get_xydata())] == course.select("lag", "estimate").rows()
+    assert [tuple(line[:, 1]) for line in ax.collections[0].get_segments()] == course.select("ci_low", "ci_high").rows()
+    assert f"{table['baseline'][0]:.1%} turn" in ax.texts[0].get_text()
+    assert [text.get_text() for text in ax.figure.texts] == ["SIMULATED DATA"]
+    ax.figure.savefig(io.BytesIO())
+    boxes = [text.get_window_extent() for text in (*ax.texts, *ax.get_xticklabels(), ax.xaxis.label, ax.yaxis.label)]
+    assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    assert min(box.y0 for box in boxes[:3]) > ax.transData.transform((0, course["ci_high"].max()))[1]
+
+
+def test_the_docs_give_the_published_calibration():
+    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8")
+    for row in pl.read_csv(ROOT / "data/scores/belief_calibration.csv").to_dicts():
+        line = next(line for line in page.splitlines() if line.startswith(f"| {row['world']} |"))
+        counts = (f"{row[name] / row['runs']:.1%}" for name in ("first_accusation", "second_accuser", "any_row"))
+        assert line.endswith(f"| {100 * row['estimate']:+.1f} | {' | '.join(counts)} |".replace("-", "−"))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("world", WORLDS)
+def test_calibration(world):
+    table = belief_calibration({world: WORLDS[world]})
+    assert as_csv(table).splitlines()[1] in (ROOT / "data/scores/belief_calibration.csv").read_text().splitlines()
+    row = table.row(0, named=True)
+    if row["persuasion"]:
+        assert row["second_accuser" if WORLDS[world].threshold > 1 else "first_accusation"] >= 0.8 * row["runs"]
+    elif not WORLDS[world].early_drift:
+        assert row["any_row"] <= 0.07 * row["runs"]
+
+
+@pytest.mark.full
+def test_real_beliefs():
+    with warnings.catch_warnings(action="ignore"):
+        agents = by_design(tc.belief_shifts(tc.load("mafiascope", probes=True)))
+    assert agents["first accusation"]["verdict"] == "effect"
+    assert agents["first accusation"]["baseline"] < 0.03 < 0.4 < agents["opening speech"]["estimate"]
+    people = tc.belief_shifts(tc.load("avalon-nlu"))
+    assert set(people["verdict"]) == {"not identified"}
+    assert people.drop_nulls("estimate")["design"].to_list() == ["suspect had been accused"]
