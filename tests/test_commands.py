@@ -93,8 +93,9 @@ def test_a_missing_corpus_costs_only_its_own_figures(public, tmp_path):
 def test_the_committed_tables_are_what_the_code_makes(public, tmp_path):
     for name in NAMES:
         public(name)
-    result = turncoat("paper", "--require-data", "--probes", "--out", tmp_path)
+    result = turncoat("paper", "--require-data", "--out", tmp_path)
     assert result.returncode == 0 and "skipped" not in result.stdout
+    assert json.loads((tmp_path / "report.json").read_bytes())["probes"]
     committed = {path.name for path in (ROOT / "figures").glob("[!.]*.*")}
     assert {path.name for path in tmp_path.glob("[!.]*")} == committed
     for table in tmp_path.glob("*.csv"):

@@ -14,6 +14,8 @@ from helpers import assert_same_games
 from turncoat.datasets import catalog, download, http, public
 from turncoat.errors import OfflineError
 from turncoat.files import sha256
+from turncoat.report import builds
+from turncoat.report.notebook import Run
 
 LOG = "/mafiascope/root/game.jsonl"
 
@@ -88,6 +90,64 @@ def test_probes_come_only_on_request(host, packed):
     assert tc.load("mafiascope").probes.is_empty() and not any("intro" in request["path"] for request in host.requests)
     assert tc.load("mafiascope", probes=True).probes.height == 1
     assert len(host.asked(LOG)) == 1
+
+
+@pytest.fixture
+def paper(host, tmp_path, monkeypatch):
+    """Runs the paper with one notebook's first line in place of them all. Gives what that saw, and what was said."""
+    monkeypatch.setattr(builds, "dataset", catalog.dataset)
+
+    def build(**options):
+        seen, said = [], []
+
+        def notebooks(_, plan):
+            seen.append(Run(plan).corpus("mafiascope"))
+            return [], {}
+
+        monkeypatch.setattr(builds, "run_notebooks", notebooks)
+        builds.build_paper(["mafiascope"], tmp_path / "out", say=said.append, require_data=False, **options)
+        return seen[0], "\n".join(said)
+
+    return build
+
+
+def test_the_paper_gets_the_probes_unasked_and_parses_them_once(paper, host, monkeypatch):
+    parses, read = [], public.read_path
+    monkeypatch.setattr(public, "read_path", lambda *args, **options: parses.append(1) or read(*args, **options))
+    first, said = paper()
+    asked = len(host.requests)
+    assert first.beliefs.height and "left out" not in said and len(parses) == 1
+    for options in ({}, {"probes": True}):
+        assert paper(**options)[0].beliefs.equals(first.beliefs)
+    assert len(parses) == 1 and len(host.requests) == asked
+
+
+@pytest.mark.parametrize("trouble", ["not in the mirror", "no network"])
+def test_a_paper_without_the_probes_says_so(paper, host, trouble, tmp_path):
+    if trouble == "no network":
+        tc.load("mafiascope")
+        host.shutdown()
+        host.server_close()
+    else:
+        del host.files["/mafiascope/root/introspection.jsonl"]
+    corpus, said = paper()
+    assert len(corpus) == 2 and corpus.beliefs.is_empty() and "Cannot fetch mafiascope" in said
+    for text in (said, (tmp_path / "out" / "index.html").read_text(encoding="utf-8")):
+        assert "belief probes could not be fetched" in text
+    with pytest.raises(tc.DownloadError, match="Without --probes"):
+        paper(probes=True)
+
+
+def test_so_does_a_notebook_run_by_hand(host, capsys):
+    del host.files["/mafiascope/root/introspection.jsonl"]
+    assert len(Run({}).corpus("mafiascope")) == 2 and "without its belief probes" in capsys.readouterr().out
+
+
+def test_the_paper_can_do_without_the_probes(paper, host):
+    corpus, said = paper(probes=False)
+    assert "probes were not asked for" in said and not any("intro" in request["path"] for request in host.requests)
+    with pytest.raises(tc.NotAnswerable, match=r"tc\.load\('mafiascope', probes=True\)"):
+        tc.belief_shifts(corpus)
 
 
 def test_a_cut_transfer_resumes(host):

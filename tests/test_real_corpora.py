@@ -111,7 +111,6 @@ def test_labelled_claims_point_at_their_speakers(public):
     assert claims.height and claims.join(corpus.utterances, on=["game_id", "ref", "speaker"], how="anti").is_empty()
 
 
-@pytest.mark.full
 def test_probes(public):
     probes = public("mafiascope", probes=True).probes
     assert (probes.height, probes["flag"].count()) == (109_220, 13_215)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, read_logs, say
+from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, Probes, read_logs, say
 
 _PLACES_SHOWN = 3
 _MESSAGES_SHOWN = 25
@@ -17,7 +17,7 @@ def check(
     encoding: Encoding = None,
     game: GameFile = None,
     everything: Annotated[bool, typer.Option("--all", help="List every issue at every place.")] = False,
-    probes: Annotated[bool, typer.Option("--probes", help="Also read MafiaScope's belief probes.")] = False,
+    probes: Probes = False,
 ) -> None:
     """Show what is read, what is skipped and which studies apply. Exits with 1 if anything cannot be read.
 

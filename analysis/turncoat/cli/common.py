@@ -42,6 +42,7 @@ Encoding = Annotated[
         rich_help_panel="Reading",
     ),
 ]
+Probes = Annotated[bool, typer.Option("--probes", help="Also read MafiaScope's belief probes.")]
 GameFile = Annotated[
     str | None,
     typer.Option(

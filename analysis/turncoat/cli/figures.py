@@ -5,7 +5,18 @@ from typing import Annotated, Any
 
 import typer
 
-from turncoat.cli.common import AnswerPattern, Columns, Encoding, GameFile, Logs, Out, read_logs, say, warn_of_issues
+from turncoat.cli.common import (
+    AnswerPattern,
+    Columns,
+    Encoding,
+    GameFile,
+    Logs,
+    Out,
+    Probes,
+    read_logs,
+    say,
+    warn_of_issues,
+)
 from turncoat.terminal import printable
 
 
@@ -16,7 +27,14 @@ def paper(
     only: Annotated[
         list[str] | None, typer.Option("--only", help="Rebuild just this figure, table or notebook. May be repeated.")
     ] = None,
-    probes: Annotated[bool, typer.Option("--probes", help="Download MafiaScope's large belief probes too.")] = False,
+    probes: Annotated[
+        bool | None,
+        typer.Option(
+            "--probes/--no-probes",
+            help="Insist on MafiaScope's belief probes (339 MB), or do without. By default they are used if they can "
+            "be fetched.",
+        ),
+    ] = None,
 ) -> None:
     """Make the paper's figures from the public corpora."""
     from turncoat.report.builds import build_paper
@@ -41,13 +59,14 @@ def report(
     answer_pattern: AnswerPattern = None,
     encoding: Encoding = None,
     game: GameFile = None,
+    probes: Probes = False,
 ) -> None:
     """Make the figures that your own logs can support."""
     from turncoat.report.builds import build_report, prepare_report
 
     out = out.expanduser()
     prepare_report(out)
-    corpus = read_logs(logs, columns, answer_pattern, encoding, game)
+    corpus = read_logs(logs, columns, answer_pattern, encoding, game, probes=probes)
     warn_of_issues(corpus)
     names = ", ".join(Path(source).name or source for source in logs[:3]) + ", ..." * (len(logs) > 3)
     _conclude(out, build_report(corpus, out, title=f"turncoat: {printable(names)}", randomized=randomized or []))

@@ -1,6 +1,5 @@
 """A public corpus by name: fetched once, parsed once."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from shutil import rmtree
@@ -50,12 +49,3 @@ def _opened(parsed: Path) -> Corpus | None:
     with suppress(InputError):
         return remembering_in(Corpus(scan_tables(parsed)), parsed / "derived")
     return None
-
-
-def probes_at_hand(name: str) -> bool:
-    """Whether the large belief probes can be had without a download."""
-    mirror = os.environ.get("TURNCOAT_MIRROR", "").strip()
-    folders = [cache_folder() / "corpora" / name / catalog.dataset(name).commit[:12]]
-    folders += [Path(mirror) / name] * bool(mirror)
-    probes = [file.path for file in catalog.dataset(name).files if file.is_probe]
-    return any(all((at / path).exists() or (at / f"{path}.xz").exists() for path in probes) for at in folders)

@@ -18,7 +18,11 @@ def rows_in(*tables: str, reason: str) -> Need:
 
 talk = rows_in("utterances", reason="Nobody speaks in these games.")
 votes = rows_in("votes", reason="Nobody votes or answers in these games.")
-beliefs = rows_in("beliefs", reason="These games record no private beliefs.")
+beliefs = rows_in(
+    "beliefs",
+    reason="These games record no private beliefs. For MafiaScope's, use tc.load('mafiascope', probes=True) or "
+    "--probes. A log of your own gives them in rows of the kind `belief`.",
+)
 known_teams = Need(lambda corpus: corpus.players["team"].count() > 0, "No player's team is known in these games.")
 open_ballots = Need(
     lambda corpus: bool(corpus.ballots["order"].ne_missing("simultaneous").any()),

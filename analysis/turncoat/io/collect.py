@@ -51,7 +51,8 @@ class Collector:
             self._sources[game.game_id] = game.source
             kept.append(game.game_id)
             self._waiting.append(game)
-            self._rows_waiting += game.seq
+            # Beliefs take no `seq` of their own, and can outnumber all other rows.
+            self._rows_waiting += game.seq + len(game.rows.get("beliefs", ()))
             if self._rows_waiting > _ROWS_AT_ONCE:
                 self._convert()
         self.issues += [issue | {"game_id": kept[0]} for issue in issues] if len(kept) == 1 else issues

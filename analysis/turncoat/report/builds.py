@@ -8,8 +8,8 @@ from typing import Any
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.catalog import NAMES, dataset
-from turncoat.datasets.public import probes_at_hand, public_corpus
-from turncoat.errors import DownloadError, OfflineError, unknown
+from turncoat.datasets.public import public_corpus
+from turncoat.errors import DownloadError, InputError, OfflineError, unknown
 from turncoat.files import scratch_folder, sha256, shipped, write_atomically
 from turncoat.report.check import grouped_issues, summary
 from turncoat.report.entry import SUFFIXES
@@ -18,20 +18,30 @@ from turncoat.report.runner import Notebook, Outcome, chosen, run_notebooks
 from turncoat.simulate.mafia import simulate_games
 
 _DEMO_GAMES = 200
+_WITHOUT_PROBES = "MafiaScope's belief probes {}, so all that needs its players' private beliefs is left out."
 Say = Callable[[str], None]
 
 
 def build_paper(
-    names: Sequence[str], out: Path, *, say: Say, require_data: bool, only: Sequence[str] = (), probes: bool = False
+    names: Sequence[str],
+    out: Path,
+    *,
+    say: Say,
+    require_data: bool,
+    only: Sequence[str] = (),
+    probes: bool | None = None,
 ) -> tuple[Path, list[Outcome]]:
-    """Returns the folder written, which is a demo's if there is no network, no mirror and nothing cached."""
+    """Returns the folder written, which is a demo's if there is no network, no mirror and nothing cached.
+
+    By default the belief probes are read if they can be fetched. With ``probes=True`` it is an error if they cannot.
+    """
     for name in names:
         if name not in NAMES:
             raise unknown("corpus", name, NAMES)
     everything = [Notebook(path) for path in sorted(shipped("notebooks").glob("[0-9]*.ipynb"))]
     notebooks = chosen(everything, only)
     check_folder(out, notebooks)
-    corpora, failures = _fetch([name for name in NAMES if not names or name in names], require_data, say)
+    corpora, failures = _fetch([name for name in NAMES if not names or name in names], require_data, probes, say)
     if not corpora:
         if os.environ.get("TURNCOAT_MIRROR") or not isinstance(next(iter(failures.values())), OfflineError):
             raise DownloadError("No corpus could be fetched, so no figure was made.")
@@ -47,12 +57,14 @@ def build_paper(
         if name not in corpora
     }
     read = summary(Corpus.join(*corpora.values()))
+    probed = "mafiascope" in corpora and bool(corpora["mafiascope"]._height("probes"))
+    if "mafiascope" in corpora and not probed:
+        read += " " + _WITHOUT_PROBES.format("were not asked for" if probes is False else "could not be fetched")
     say(f"Read {read}")
-    probes = "mafiascope" in corpora and (probes or probes_at_hand("mafiascope"))
-    made, files = run_notebooks(notebooks, {"missing": missing, "probes": probes})
+    made, files = run_notebooks(notebooks, {"missing": missing, "probes": probed})
     outcomes = (earlier_outcomes(out) if only else {}) | {outcome["name"]: outcome for outcome in made}
     order = [name for notebook in everything for name in (*notebook.figures, notebook.path.stem)]
-    sources = {"corpora": {name: _source(name) for name in corpora}, "probes": probes, "seeds": _seeds(everything)}
+    sources = {"corpora": {name: _source(name) for name in corpora}, "probes": probed, "seeds": _seeds(everything)}
     page: dict[str, Any] = {"title": "turncoat: the paper's figures", "summary": read, "simulated": False, "issues": []}
     write_folder(out, [outcomes[name] for name in order if name in outcomes], files, sources, **page)
     return out, made
@@ -78,18 +90,32 @@ def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[
     return outcomes
 
 
-def _fetch(names: Sequence[str], required: bool, say: Say) -> tuple[dict[str, Corpus], dict[str, DownloadError]]:
-    corpora, failures = {}, dict[str, DownloadError]()
+def _fetch(
+    names: Sequence[str], required: bool, probes: bool | None, say: Say
+) -> tuple[dict[str, Corpus], dict[str, DownloadError]]:
+    corpora, failures, offline = {}, dict[str, DownloadError](), False
     for name in names:
-        offline = any(isinstance(failure, OfflineError) for failure in failures.values())
+        unprobed, known = None, offline
+        if probes is not False and any(file.is_probe for file in dataset(name).files):
+            try:
+                corpora[name] = public_corpus(name, probes=True, offline=offline)
+                continue
+            except (DownloadError, InputError) as error:  # a read-only cache may hold the games alone
+                unprobed, offline = error, offline or isinstance(error, OfflineError)
         try:
             corpora[name] = public_corpus(name, offline=offline)
         except DownloadError as error:
+            failure = failures[name] = unprobed if isinstance(unprobed, DownloadError) else error
             if required:
-                raise
-            if not offline:
-                say(str(error))
-            failures[name] = error
+                raise failure from None
+            if not known:
+                say(str(failure))
+            offline = offline or isinstance(error, OfflineError)
+            continue
+        if unprobed and probes:
+            raise DownloadError(f"{unprobed} Without --probes, the figures are made without the belief probes.")
+        if unprobed and not known:
+            say(f"{unprobed} Going on without its belief probes.")
     return corpora, failures
 
 

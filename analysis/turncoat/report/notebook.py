@@ -13,8 +13,8 @@ import polars as pl
 from turncoat.cache import cache_folder
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.memo import Memo
-from turncoat.datasets.catalog import NAMES
-from turncoat.errors import NotAnswerable
+from turncoat.datasets.catalog import NAMES, dataset
+from turncoat.errors import DownloadError, NotAnswerable
 from turncoat.files import fingerprint
 from turncoat.loading import open_source
 from turncoat.report.entry import Entry
@@ -52,11 +52,14 @@ class Run:
         """The public corpora that this run has."""
         return [name for name in NAMES if name not in self._missing]
 
-    def corpus(self, *names: str, probes: bool = False) -> Corpus:
-        """Those of the named public corpora that this run has, joined. By default all of them."""
+    def corpus(self, *names: str, probes: bool = True) -> Corpus:
+        """Those of the named public corpora that this run has, joined. By default all of them.
+
+        MafiaScope comes with its belief probes, if the run has them.
+        """
         return open_source([*self._corpora(names, probes).values()])
 
-    def each(self, study: Callable[[Corpus], pl.DataFrame], *names: str, probes: bool = False) -> pl.DataFrame:
+    def each(self, study: Callable[[Corpus], pl.DataFrame], *names: str, probes: bool = True) -> pl.DataFrame:
         """A study's table for each of these corpora that can answer it, stacked, with the column ``corpus``."""
         tables, reasons = [], []
         for name, corpus in self._corpora(names, probes).items():
@@ -107,5 +110,16 @@ class Run:
         probes = probes and self._probes
         for name in present:
             if (name, probes) not in self._loaded:
-                self._loaded[name, probes] = open_source(name, probes=probes)
+                self._loaded[name, probes] = self._open(name, probes)
         return {name: self._loaded[name, probes] for name in present}
+
+    def _open(self, name: str, probes: bool) -> Corpus:
+        """In Jupyter, no command has tried the probes beforehand."""
+        try:
+            return open_source(name, probes=probes)
+        except DownloadError as error:
+            if not (probes and any(file.is_probe for file in dataset(name).files)):
+                raise
+            corpus, self._probes = open_source(name), False
+            print(f"{error} Going on without its belief probes.")
+            return corpus
