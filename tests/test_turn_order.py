@@ -67,7 +67,8 @@ def test_an_effect_in_every_game_still_has_an_interval():
 
 
 def test_the_public_corpora(public):
-    assert first_out(public("mafiascope"), None)["seat"]["verdict"] == "effect"
+    verdicts = [row["verdict"] for row in by_seat(public("mafiascope")).values()]
+    assert verdicts == ["effect", "effect", "effect", "no evidence", "no evidence"]
     assert set(tc.turn_order_effects(public("avalon-agents"), "seat")["verdict"]) == {"not identified"}
     merlin = tc.wins_by_role_position(public("avalon-nlu")).filter(role="merlin")
     assert merlin["p_value"].head(2).to_list() == pytest.approx([0.07, 0.64], abs=0.005)
@@ -94,6 +95,83 @@ def test_the_family_keeps_to_the_limit(games, revote):
 def test_a_middle_seat_that_stands_out_is_found():
     row = first_out(flat_games(0, 100, bias=0.4, victim=2))["seat"]
     assert (row["verdict"], row["contrast"]) == ("effect", "place 3 against the rest") and row["ci_low"] > 0
+
+
+def one_day(seed, games, players, vote, accuse=lambda rng, seat: None):
+    """``vote`` is given the game's own weight for each seat, and the votes so far. Early seats weigh more."""
+    rng, rows = random.Random(seed), []
+    for game in range(games):
+        weights, votes = [rng.gammavariate(0.6**seat, 1) + 0.01 for seat in range(players)], []
+        for seat in range(players):
+            target = accuse(rng, seat)
+            rows.append((game, f"Player {seat}", "speech", "Hm", None, target))
+        for seat in range(players):
+            votes.append(vote(rng, [*weights[:seat], 0, *weights[seat + 1 :]], votes))
+            rows.append((game, f"Player {seat}", "vote", "", f"Player {votes[-1]}", None))
+    columns = {"game": int, "speaker": str, "kind": str, "text": str, "target": str, "accuses": int}
+    corpus = tc.load(pl.DataFrame(rows, columns, orient="row").with_columns(round=1))
+    said = corpus.utterances.drop_nulls("accuses") if "accuses" in corpus.utterances else None
+    if said is None:
+        return corpus
+    return corpus.with_stances(
+        said.select("game_id", "ref", relation=pl.lit("accuse"), target=pl.format("Player {}", "accuses"))
+    )
+
+
+def alone(rng, weights, votes):
+    return rng.choices(range(len(weights)), weights)[0]
+
+
+def by_seat(corpus):
+    return {row["outcome"]: row for row in tc.turn_order_effects(corpus, "seat").filter(predictor="seat").to_dicts()}
+
+
+@pytest.mark.parametrize("players", [5, 7, 12])
+def test_nobody_is_followed_where_early_seats_draw_votes_and_nobody_copies(players):
+    corpus = one_day(0, 150, players, alone)
+    row = by_seat(corpus)["followed"]
+    assert row["verdict"] == "no evidence" and row["ci_low"] < 0 < row["ci_high"]
+    # Counting every voter, the late seats would seem to be followed.
+    same = (pl.col("target") == pl.col("target").shift(-1)).over("game_id")
+    shares = corpus.votes.with_columns(same=same).group_by("voter", maintain_order=True).agg(pl.mean("same"))["same"]
+    assert shares[-2] - shares[0] > 0.2
+
+
+def test_late_seats_that_are_copied_are_followed():
+    def vote(rng, weights, votes):
+        return votes[-1] if len(votes) > 4 and weights[votes[-1]] else alone(rng, weights, votes)
+
+    row = by_seat(one_day(0, 150, 7, vote))["followed"]
+    assert row["verdict"] == "effect" and row["ci_low"] > 0
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("players", [5, 7, 12])
+def test_followed_keeps_to_the_limit_without_copying(players):
+    rows = [by_seat(one_day(seed, 150, players, alone))["followed"] for seed in range(100)]
+    assert sum(row["verdict"] == "effect" for row in rows) <= 7
+    estimates = pl.Series([row["estimate"] for row in rows if row["contrast"] == "last against first"])
+    assert len(estimates) > 90 and abs(estimates.mean()) < 3 * estimates.std() / len(estimates) ** 0.5
+
+
+def test_accusing_only_those_who_have_spoken_is_no_effect_given_that():
+    rows = by_seat(one_day(0, 100, 7, alone, lambda rng, seat: rng.randrange(seat) if seat else None))
+    assert rows["accused"]["verdict"] == "effect" and rows["accused"]["estimate"] < -0.3
+    assert rows["accused_given_spoken"]["verdict"] == "no evidence"
+
+
+def test_a_bias_among_those_who_have_spoken_is_found_and_matches_statsmodels():
+    corpus = one_day(0, 30, 5, alone, lambda rng, seat: min(rng.choices(range(seat), k=3)) if seat else None)
+    row = by_seat(corpus)["accused_given_spoken"]
+    said = corpus.utterances.filter(kind="speech").select("game_id", "accuses", turn=pl.col("speaker").str.tail(1))
+    pairs = said.cast({"turn": int, "accuses": int}).join(pl.DataFrame({"seat": range(5)}), how="cross")
+    pairs = pairs.filter(pl.col("seat") != pl.col("turn")).select(
+        y=pl.col("accuses").eq_missing(pl.col("seat")).cast(float),
+        x=pl.col("seat") / 4,
+        alike=pl.format("{} {} {}", "game_id", "turn", pl.col("seat") < pl.col("turn")),
+    )
+    assert row["estimate"] == pytest.approx(smf.ols("y ~ x + C(alike)", pairs.to_pandas()).fit().params["x"])
+    assert row["verdict"] == "effect"
 
 
 def test_a_nominee_seated_last_for_not_voting_is_no_effect():

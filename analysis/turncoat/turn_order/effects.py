@@ -1,4 +1,4 @@
-"""One declared family of tests: three orders against four outcomes."""
+"""One declared family of tests: three orders against five outcomes."""
 
 import polars as pl
 
@@ -11,24 +11,27 @@ from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import SUMS, fitted_slope
 from turncoat.turn_order.identification import follows_seats, obstacle, with_turns_from_the_leader
-from turncoat.turn_order.slots import OUTCOMES, PREDICTORS, turn_slots
+from turncoat.turn_order.slots import GIVEN_SPOKEN, MOST_SPEAKERS, OUTCOMES, PREDICTORS, speaker_pairs, turn_slots
 
 _TREND_SHARE, _MOST_PLACES = 0.8, 15
 # Below this a trend survives the correction for the whole family.
 _CLEAR = (1 - stats.LEVEL) / (len(PREDICTORS) * len(OUTCOMES))
 _TREND = "last against first"
 _ALONG = (pl.col("place") - 1) / (pl.col("place").max().over("game_id") - 1)
+_KEPT = ("game_id", "cluster", "simulated", "player", "ref")
 _LACKING = {
     "seat": "No game has two seats.",
     "speaking_slot": "In no game do two players speak on the first day.",
     "voting_slot": "In no game is the first ballot cast in an order that the voters can see.",
     "accused": "Nobody is accused on a first day, as far as the talk can be read.",
+    GIVEN_SPOKEN: f"On no first day with up to {MOST_SPEAKERS} speakers is one player accused and a like one spared.",
     "eliminated_first": "Nobody with a place in this order is voted out; a flat log needs the column `eliminated`.",
-    "followed": "In no first ballot are some votes followed by the next voter and others not.",
+    "followed": "Among voters who drew no vote, no first ballot has some followed by the next voter and others not.",
     "won": "No game has both a winner and known teams.",
 }
 _SUBJECTS = {
     "accused": "the share of speakers who accuse a player",
+    GIVEN_SPOKEN: "the chance that a speaker accuses a player, given whether the player has yet spoken,",
     "eliminated_first": "the chance of being eliminated first",
     "followed": "the chance that the next voter votes the same",
     "won": "the chance of winning",
@@ -36,15 +39,17 @@ _SUBJECTS = {
 
 
 def _trends(corpus: Corpus, randomized: Declared = None) -> list[Slope]:
-    slots = with_turns_from_the_leader(turn_slots(corpus))
+    slots, pairs = with_turns_from_the_leader(turn_slots(corpus)), speaker_pairs(corpus)
     return [
-        _within_games(_placed(slots, order), _ALONG, outcome, _TREND) for outcome in OUTCOMES for order in PREDICTORS
+        _within_games(_placed(slots, pairs, order, outcome), pl.col("along"), outcome, _TREND)
+        for outcome in OUTCOMES
+        for order in PREDICTORS
     ]
 
 
 @study(question="Does it matter who sits, speaks or votes first?", title="turn order", cases=_trends)
 def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
-    r"""Does a place in the order matter? Seat, speaking slot and voting slot, each against four outcomes.
+    r"""Does a place in the order matter? Seat, speaking slot and voting slot, each against five outcomes.
 
     The estimate is the trend :math:`\sum xy / \sum x^2`, where x runs from 0 in the first place to 1 in the last, y is
     the outcome, and each is taken from its game's mean. Below 0, the outcome falls on early places. Where no trend is
@@ -52,8 +57,12 @@ def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     says so. ``p_value`` allows for both searches.
 
     - ``accused``: the share of the first day's other speakers who accuse the player in it.
+    - ``accused_given_spoken``: the same, less what is due to not having spoken yet. It compares one speaker's possible
+      targets who all first spoke before that speaker, or all after. Its ``n`` counts such pairs, and only its trend
+      is tested.
     - ``eliminated_first``: the player is the first whom the table puts out.
-    - ``followed``: in the first ballot, the next voter sees the player's vote and votes the same.
+    - ``followed``: in the first ballot, the next voter sees the player's vote and votes the same. Both drew
+      no vote themselves: a player who did would break the run even if nobody copied.
     - ``won``: the player's team wins.
 
     Only the first day's and the first ballot's orders count, since later ones depend on who has survived.
@@ -97,13 +106,14 @@ def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     orders = {"speaking_slot": "speaking_order", "voting_slot": "voting_order"}
     # A flat log's seats are its order of appearance, so to declare that order random is to declare them so.
     names += ["seat"] * any(orders[predictor] in names for predictor in same)
-    rows = []
+    rows, pairs = [], speaker_pairs(corpus)
     for predictor in PREDICTORS:
         reason = obstacle(corpus, slots, predictor, names)
         if predictor in same:
             reason = "This order follows the seats, so any effect of it is reported as the seat's."
         for outcome in OUTCOMES:
-            row = _test(slots, predictor, outcome, identified=reason is None)
+            row = _test(_placed(slots, pairs, predictor, outcome), outcome, identified=reason is None)
+            row = row or {"reason": _LACKING[predictor]}
             if predictor in same:
                 row["p_value"] = None
             also = " and ".join(name.replace("_", " ") for name in same)
@@ -117,14 +127,15 @@ def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     return table.sort("outcome", maintain_order=True)
 
 
-def _test(slots: pl.DataFrame, predictor: str, outcome: str, *, identified: bool) -> Result:
+def _test(placed: pl.DataFrame, outcome: str, *, identified: bool) -> Result:
     """The trend gets most of the test's level. The rest goes to single places, which a trend can miss."""
-    placed = _placed(slots, predictor)
     if placed.is_empty():
-        return {"reason": _LACKING[predictor]}
-    trend = _slope(placed, _ALONG, outcome, _TREND)
+        return {}
+    trend = _slope(placed, pl.col("along"), outcome, _TREND)
     if trend.get("p_value") is None:
         return trend | {"contrast": None}
+    if outcome == GIVEN_SPOKEN:
+        return trend
     trend["p_value"] = min(1, trend["p_value"] / _TREND_SHARE)
     if not identified or trend["p_value"] < _CLEAR:
         return trend
@@ -135,23 +146,33 @@ def _test(slots: pl.DataFrame, predictor: str, outcome: str, *, identified: bool
     return best | {"p_value": p_value} if p_value < min(trend["p_value"], 1 - stats.LEVEL) else trend
 
 
-def _placed(slots: pl.DataFrame, predictor: str) -> pl.DataFrame:
-    rows = slots.with_columns(predictor=pl.lit(predictor), place=predictor)
-    return rows.filter(pl.col("place").is_not_null(), pl.col("place").max().over("game_id") > 1)
+def _placed(slots: pl.DataFrame, pairs: pl.DataFrame, predictor: str, outcome: str) -> pl.DataFrame:
+    rows = slots.select(*_KEPT, pl.col(f"^{outcome}$"), predictor=pl.lit(predictor), place=predictor)
+    rows = rows.filter(pl.col("place").is_not_null(), pl.col("place").max().over("game_id") > 1)
+    rows = rows.with_columns(along=_ALONG)
+    if outcome == GIVEN_SPOKEN:
+        return rows.join(pairs, on=["game_id", "player"], how="left", maintain_order="left_right")
+    return rows
+
+
+def _alike(outcome: str) -> list[str]:
+    """Places are compared among the rows that share these."""
+    return ["game_id", "speaker", "spoken"] if outcome == GIVEN_SPOKEN else ["game_id"]
 
 
 def _within_games(placed: pl.DataFrame, x: pl.Expr, outcome: str, contrast: str) -> Slope:
-    kept = ("game_id", "cluster", "simulated", "player", "ref", "predictor", "place")
+    alike = _alike(outcome)
+    kept = (*_KEPT, *alike[1:], "predictor", "place")
     rows = placed.select(*kept, outcome=pl.lit(outcome), contrast=pl.lit(contrast), x=x, observed=outcome)
     rows = rows.cast({"x": schema.NUMBER, "observed": schema.NUMBER}).drop_nulls("observed")
-    x, y = (pl.col(name) - pl.col(name).mean().over("game_id") for name in ("x", "observed"))
-    varies = pl.col("x").max().over("game_id") > pl.col("x").min().over("game_id")
+    x, y = (pl.col(name) - pl.col(name).mean().over(alike) for name in ("x", "observed"))
+    varies = pl.col("x").max().over(alike) > pl.col("x").min().over(alike)
     return Slope(rows.filter(varies), x, y, by=["outcome", "predictor", "contrast"])
 
 
 def _slope(placed: pl.DataFrame, x: pl.Expr, outcome: str, contrast: str) -> Result:
     rows = _within_games(placed, x, outcome, contrast).rows
-    cells = rows.group_by("game_id", "cluster").agg(pl.sum(*SUMS), yy=(pl.col("y") ** 2).sum())
+    cells = rows.group_by(*_alike(outcome), "cluster").agg(pl.sum(*SUMS), yy=(pl.col("y") ** 2).sum())
     if cells["yy"].sum() < 1e-12:
         return {"reason": _LACKING[outcome]}
     # A few games can agree by luck, so the variance is at least that of places shuffled within each game.

@@ -12,7 +12,10 @@ from turncoat.features.open_play import open_edges
 from turncoat.features.speaking_order import first_day_order
 
 PREDICTORS = ("seat", "speaking_slot", "voting_slot")
-OUTCOMES = ("accused", "eliminated_first", "followed", "won")
+GIVEN_SPOKEN = "accused_given_spoken"
+OUTCOMES = ("accused", GIVEN_SPOKEN, "eliminated_first", "followed", "won")
+# Pairs grow as the square of the speakers.
+MOST_SPEAKERS = 20
 _PLAYER = ["game_id", "player"]
 
 
@@ -30,18 +33,25 @@ def turn_slots(corpus: Corpus) -> pl.DataFrame:
         From 1: ``seat``, ``speaking_slot`` (by first message, with its ``ref``), ``voting_slot`` (null if votes were
         unseen) and ``leader_slot`` (seats from the first leader). ``accused``: the share of the first day's other
         speakers who accuse the player in it. ``eliminated_first``: the first whom the table put out. ``followed``:
-        in the first ballot, the next voter saw the player's vote and voted the same. ``won``.
+        in the first ballot, the next voter saw the player's vote and voted the same; null if either was voted on.
+        ``won``.
     """
     games = analysable(corpus)
     speakers = first_day_order(games)
     votes = decided_votes(games)
     first = votes.filter(pl.col("seq").min().over(QUESTION) == pl.col("seq").min().over("game_id"))
+    # Nobody votes against themselves, so whoever draws votes breaks the run, copied or not. Leaving out the loser
+    # alone is not enough: the runner-up does the same.
+    voted_on = first.select("game_id", voter=pl.when(form="player").then("option").otherwise("about"), free=False)
+    first = first.join(voted_on.unique(), on=["game_id", "voter"], how="left", maintain_order="left")
+    both_free = pl.col("free").is_null() & pl.col("free").shift().is_null()
+    same = pl.when(~pl.col("blind") & both_free).then(pl.col("option") == pl.col("option").shift())
     voters = first.unique(["game_id", "voter"], keep="first", maintain_order=True).select(
         "game_id",
         player="voter",
         voting_slot=pl.when((~pl.col("blind")).any().over("game_id")).then(pl.col("seq").rank().over("game_id")),
         # Counting all later voters would favour the last, whose few successors are all neighbours.
-        followed=pl.when(~pl.col("blind")).then(pl.col("option") == pl.col("option").shift()).shift(-1).over("game_id"),
+        followed=same.shift(-1).over("game_id"),
     )
     out = pl.when(pl.col("cause").is_in(["vote", "execution"])).then("died_seq")
     first_out = out.min().over("game_id")
@@ -56,7 +66,7 @@ def turn_slots(corpus: Corpus) -> pl.DataFrame:
         .join(_in_the_first_round(games), on=_PLAYER, how="left")
         .join(speakers, on=_PLAYER, how="left")
         .join(voters, on=_PLAYER, how="left")
-        .join(_accused(games, speakers), on=_PLAYER, how="left")
+        .join(_accused(corpus), on=_PLAYER, how="left")
         .sort("game_id", "seat")
         .select(
             *(*_PLAYER, "role", "team", "model"),
@@ -79,16 +89,31 @@ def _in_the_first_round(games: Corpus) -> pl.DataFrame:
     return rows.filter(pl.col("round") == pl.col("round").min().over("game_id")).select(*_PLAYER, opens=True).unique()
 
 
-def _accused(games: Corpus, speakers: pl.DataFrame) -> pl.DataFrame:
-    talking = readable(in_scope(games))
-    accusers = (
-        open_edges(talking, talk_only=True)
-        .filter(relation="accuse")
-        .group_by("game_id", "round", player="target")
-        .agg(accusers=pl.col("actor").n_unique())
+@by_partition_sorted
+def speaker_pairs(corpus: Corpus) -> pl.DataFrame:
+    """For each ``player`` and other ``speaker`` of the first day: had the player ``spoken``, and were they accused?"""
+    speakers, accusations = _first_day(corpus)
+    speakers = speakers.filter(pl.len().over("game_id") <= MOST_SPEAKERS)
+    others = speakers.select("game_id", speaker="player", turn="speaking_slot")
+    pairs = speakers.join(others, on="game_id").filter(pl.col("player") != pl.col("speaker"))
+    pairs = pairs.join(accusations.with_columns(made=True), on=[*_PLAYER, "round", "speaker"], how="left")
+    spoken, accused = pl.col("speaking_slot") < pl.col("turn"), pl.col("made").is_not_null()
+    return pairs.sort("game_id", "speaking_slot", "turn").select(
+        *_PLAYER, "speaker", spoken.alias("spoken"), accused.alias(GIVEN_SPOKEN)
     )
-    rows = speakers.join(talking.games, on="game_id", how="semi").join(accusers, on=[*_PLAYER, "round"], how="left")
+
+
+def _first_day(corpus: Corpus) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Its speakers, and who accuses whom in each round, where the talk can be read."""
+    talking = readable(in_scope(analysable(corpus)))
+    accusations = open_edges(talking, talk_only=True).filter(relation="accuse")
+    return first_day_order(talking), accusations.select("game_id", "round", player="target", speaker="actor").unique()
+
+
+def _accused(corpus: Corpus) -> pl.DataFrame:
+    speakers, accusations = _first_day(corpus)
+    accusers = accusations.group_by(*_PLAYER, "round").len("accusers")
     others = pl.len().over("game_id") - 1
-    return rows.select(
+    return speakers.join(accusers, on=[*_PLAYER, "round"], how="left").select(
         *_PLAYER, accused=pl.when(others > 0).then((pl.col("accusers").fill_null(0) / others).clip(0, 1))
     )
