@@ -8,6 +8,7 @@ import pytest
 import logs
 import turncoat as tc
 from helpers import talk
+from turncoat import schema
 
 
 def game(*moves, teams=None, **common):
@@ -116,6 +117,32 @@ def test_beliefs_are_needed_to_judge_sincerity(tmp_path, public):
         tc.stances_against_beliefs(tc.load(logs.flat(tmp_path)))
     good = tc.stances_against_beliefs(public("avalon-nlu")).filter(team="good")
     assert dict(good.select("relation", pl.col("estimate").sign()).rows()) == {"accuse": 1, "defend": -1}
+
+
+def test_accusing_at_random_is_not_sincere_or_insincere():
+    """All think the dead good, and evil players list their partner, whom they spare. Talk is blind to the rest."""
+    rng, rows, held = random.Random(0), [], []
+    teams = dict(zip("ABCDEFG", ["evil"] * 2 + ["good"] * 5, strict=True))
+    for number in map(str, range(60)):
+        for name, team in teams.items():
+            rows.append((number, 1, name, team, "Hm", "G", None))
+        for name in "ABCDEF":
+            others = [other for other in "ABCDEF" if other != name]
+            spared = "AB" if teams[name] == "evil" else ""
+            rows.append((number, 2, name, teams[name], "Hm", None, rng.choice([o for o in others if o not in spared])))
+            suspects = spared or rng.sample(others, 3)
+            held += [(number, name, o, "mafia" if o in suspects else "villager") for o in [*others, "G"]]
+    columns = {"game": str, "round": int} | dict.fromkeys(("speaker", "team", "text", "eliminated", "accuses"), str)
+    corpus = tc.load(pl.DataFrame(rows, columns, orient="row"))
+    said = corpus.utterances.drop_nulls("accuses")
+    beliefs = pl.DataFrame(held, ["game_id", "player", "about", "value"], orient="row").join(
+        said.select("game_id", "round", "seq", "ref", player="speaker", kind=pl.lit("role")), on=["game_id", "player"]
+    )
+    corpus = tc.Corpus(corpus._tables | {"beliefs": schema.conform("beliefs", beliefs)})
+    corpus = corpus.with_stances(said.select("game_id", "ref", relation=pl.lit("accuse"), target="accuses"))
+    evil, good = tc.alignment.sincerity(corpus).to_dicts()
+    assert evil["ci_high"] < 0 and evil["verdict"] == "not identified" and "partners" in evil["reason"]
+    assert (good["baseline"], good["verdict"]) == (pytest.approx(3 / 5), "no evidence")
 
 
 def test_rates_count_messages():

@@ -7,22 +7,31 @@ from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.beliefs import private_suspicions
 from turncoat.features.declaration import study
-from turncoat.features.living import with_team
+from turncoat.features.living import STILL_ALIVE, lifetimes, with_team
 from turncoat.features.open_play import open_edges, pooled
-from turncoat.inference.measures import Excess
+from turncoat.inference.measures import Excess, Measure
+
+_INFORMED = "Evil players may know their partners, and list them as evil. What they record is then no suspicion."
+
+
+def _table(matched: Measure) -> pl.DataFrame:
+    obstacle = pl.when(team="evil").then(pl.lit(_INFORMED))
+    return matched.results(in_family=False, obstacle=obstacle, measures="The excess of targets believed evil")
 
 
 @study(
     question="Do players accuse those whom they privately suspect?",
     needs=[needs.beliefs],
     title="stances against beliefs",
-    table=lambda matched: matched.results(in_family=False, measures="The excess of targets believed evil"),
+    table=_table,
 )
 def sincerity(corpus: Corpus) -> Excess:
-    """Do players accuse those whom they privately take for evil, and defend the others?
+    """Do good players accuse those whom they privately take for evil, and defend the others?
 
     Each open stance is matched to the speaker's belief about its target that is nearest to it in the same round.
-    Beliefs that name no side are left out. For MafiaScope's, load it with ``probes=True``.
+    Beliefs that name no side are left out, and so are those about the dead, who are mostly thought good and seldom
+    accused. Evil speakers' rows are ``not identified``: they list their own partners as evil.
+    For MafiaScope's, load it with ``probes=True``.
 
     Returns
     -------
@@ -57,7 +66,9 @@ def sincerity(corpus: Corpus) -> Excess:
     """
     games = pooled(corpus.select(corpus.beliefs["game_id"].unique()))
     pair = ["game_id", "round", "actor", "target"]
-    beliefs = private_suspicions(games).select(
+    deaths = lifetimes(games).select("game_id", "died_seq", about="player")
+    beliefs = private_suspicions(games).join(deaths, on=["game_id", "about"], maintain_order="left").filter(STILL_ALIVE)
+    beliefs = beliefs.select(
         *pair[:2],
         "believed_evil",
         actor="player",
