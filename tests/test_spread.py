@@ -129,6 +129,61 @@ def test_exposure_recovers_known_chances_and_matches_statsmodels():
     assert [[table["estimate"][0], 0], [table["estimate"][1], 1]] in points
 
 
+def test_repeats_at_random_within_a_round_differ_only_in_the_raw_rates():
+    """The claim is alive in the first round, when most have heard it, and dead in the second."""
+    turns = [(1, "Al", "P0|P1|P2|P3|P4", 1.0)]
+    turns += [(1, f"P{seat}", "Al", 0.4) for seat in range(6)] + [(2, f"P{seat}", "Al", 0.02) for seat in range(4, 10)]
+    log = pl.DataFrame(turns, ["round", "speaker", "audience", "chance"], orient="row")
+    corpus = tc.load(pl.DataFrame({"game": range(60), "text": "Hm"}).join(log, how="cross"))
+    said, rng = corpus.utterances, np.random.default_rng(0)
+    act = pl.when(speaker="Al").then(pl.lit("origin")).otherwise(pl.lit("repeat"))
+    worlds = (said.filter(pl.Series(rng.random(said.height)) < pl.col("chance").cast(float)) for _ in range(10))
+    tables = [tc.claim_exposure(corpus, own.select("game_id", "ref", claim_id="game_id", act=act)) for own in worlds]
+    assert all(table["ci_low"][0] > table["ci_high"][1] and table["verdict"][0] is None for table in tables)
+    contrasts = pl.concat(table[-1:] for table in tables)
+    assert abs(contrasts["estimate"].mean()) < 0.04 and (contrasts["verdict"] == "no evidence").sum() >= 8
+    points = [line.get_xydata().tolist() for line in tc.plot.hearing_contrast(tables[0]).lines]
+    assert [[contrasts["estimate"][0], 0]] in points
+
+
+def test_a_different_mix_of_kinds_is_no_gap_within_a_kind():
+    """Rules are repeated more than records, true or false, and most false claims are about rules."""
+    rng, names = np.random.default_rng(0), ["Al", "Bo", "Cy", "Di", "Ed"]
+    corpus = talk(*({"game": f"g{number}", "speaker": name, "text": "Hm"} for number in range(80) for name in names))
+
+    def claims(rules):
+        rows = []
+        for (game_id,), said in corpus.utterances.group_by("game_id", maintain_order=True):
+            kind, chance = ("rule", 0.6) if rng.random() < rules else ("record", 0.1)
+            acts = ["origin", *("repeat" if rng.random() < chance else None for _ in names[1:])]
+            rows += [(game_id, game_id, kind, ref, act) for ref, act in zip(said["ref"], acts, strict=True) if act]
+        return pl.DataFrame(rows, ["game_id", "claim_id", "kind", "ref", "act"], orient="row")
+
+    table = tc.spread_rates(corpus, claims(0.8), by=["all", "kind"], baseline=claims(0.2)).filter(measure="adoption")
+    verdicts = dict(table.select("group", "verdict").rows())
+    assert verdicts == {"all": "association", "record": "no evidence", "rule": "no evidence"}
+    assert (table["p_adjusted"] > table["p_value"]).all()
+
+
+def test_longer_messages_start_more_claims_only_by_the_utterance():
+    rng, lengths = np.random.default_rng(0), {"brief": 10, "wordy": 100}
+    rows = [(f"{model}{n}", "Al", model, "word " * lengths[model]) for model in lengths for n in range(20)] * 20
+    corpus = tc.load(pl.DataFrame(rows, ["game", "speaker", "model", "text"], orient="row").with_columns(round=1))
+    said = corpus.utterances
+    errs = said.filter(pl.Series(rng.random(said.height)) < 0.004 * pl.col("text").str.count_matches("word"))
+    claims = errs.select("game_id", "ref", claim_id=pl.format("{}/{}", "game_id", "ref"), claim=pl.lit("x"))
+    corpus = corpus.with_claims(claims.with_columns(act=pl.lit("origin")))
+    table, by_word = (tc.claim_rates(corpus, by="model", per=per) for per in ("utterances", "words"))
+    assert table["n_words"].to_list() == by_word["n"].to_list() == [4_000, 40_000]
+    assert table["per_10k_words"].to_list() == pytest.approx((1e4 * table["count"] / table["n_words"]).to_list())
+    assert table["per_10k_words_low"].equals(by_word["ci_low"])
+    assert all(low < 40 < high for low, high in by_word.select("ci_low", "ci_high").rows())
+    verdicts = [tc.compare("prevalence", corpus, by="model", per=per)["verdict"][0] for per in ("utterances", "words")]
+    assert verdicts == ["association", "no evidence"]
+    with pytest.raises(tc.InputError, match="Did you mean 'words'"):
+        tc.claim_rates(corpus, per="word")
+
+
 def test_without_unexposed_players_there_is_no_contrast():
     contrast = tc.claim_exposure(*game("o Al", "r Bo", "- Cy")).row(-1, named=True)
     assert (contrast["estimate"], contrast["verdict"]) == (None, "not identified")

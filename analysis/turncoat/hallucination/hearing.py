@@ -42,7 +42,7 @@ def _turns(corpus: Corpus, claims: Any = None, *, by_player: bool = True) -> tup
 
 @study(
     question="Do players who could hear a false claim state it more often than those who could not?",
-    plot="claim_exposure",
+    plot="hearing_contrast",
     title="exposure to false claims",
     cases=_turns,
     trial=lambda corpus: _turns(corpus, some_claims(corpus), by_player=False)[0].rows,
@@ -52,8 +52,9 @@ def exposure(corpus: Corpus, claims: Any = None) -> pl.DataFrame:
 
     This hazard is :math:`k / n`. Players who had not yet asserted a claim took n turns after its origin, and asserted
     it on k of them. ``exposure`` is as the routes of :func:`diffusion_trees`. Exposed turns come sooner, while the
-    topic is alive, so the last row compares turns within the same claim and round, by least squares. A real
-    difference is an ``association``: audiences are not assigned at random.
+    topic is alive, so these rates differ even if hearing does nothing. Only the last row answers the question: it
+    compares turns within the same claim and round, by least squares. A real difference is an ``association``:
+    audiences are not assigned at random.
 
     Parameters
     ----------

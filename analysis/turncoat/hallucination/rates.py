@@ -121,7 +121,8 @@ def propagation(corpus: Corpus, claims: Any = None, *, by: Groupings = None, bas
         ``kind``, ``deliberate``, the origin's ``model``, ``team``, ``role`` or ``standing``, or a column of
         ``games``. Several are taken one at a time. Groups differ in other ways too, so a gap is no effect.
     baseline : polars or pandas frame, optional
-        Other claims to compare with, such as the true ones of ``labelled_claims(corpus, truth=True)``.
+        Other claims to compare with, such as the true ones of ``labelled_claims(corpus, truth=True)``. Compare
+        them ``by="kind"``: pooled, opposite gaps cancel, and a different mix of kinds passes for a gap.
 
     Returns
     -------

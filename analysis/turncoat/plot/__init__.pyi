@@ -2,6 +2,7 @@ from .beliefs import belief_shifts as belief_shifts
 from .cascades import cascade as cascade
 from .cases import case_studies as case_studies
 from .claim_rates import claim_exposure as claim_exposure
+from .claim_rates import hearing_contrast as hearing_contrast
 from .claim_rates import rates_by_group as rates_by_group
 from .claim_rates import spread_rates as spread_rates
 from .corpora import overview as overview

@@ -13,6 +13,7 @@ _EXPOSURES = {
     "forgotten": "Has forgotten it",
     "unheard": "Could not have heard it",
 }
+_IS_RATE = pl.col("exposure").is_in(list(_EXPOSURES))
 
 
 @styled
@@ -56,12 +57,24 @@ def rates_by_group(rates: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 @styled
 def claim_exposure(exposure: pl.DataFrame, *, series: str | None = None, ax: Axes | None = None) -> Axes:
-    """Draw the chances of ``exposure``. ``series`` is a column that tells stacked tables apart."""
-    table = exposure.filter(pl.col("exposure").is_in(list(_EXPOSURES))).drop("verdict")
+    """Draw the raw chances of ``exposure``. ``series`` is a column that tells stacked tables apart.
+
+    They differ by timing alone. :func:`hearing_contrast` draws the comparison that allows for it.
+    """
+    table = exposure.filter(_IS_RATE).drop("verdict")
     ax = estimates(table, "exposure", series=series, names=_EXPOSURES, reference=None, ax=ax)
     ax.set_xlim(left=-0.02 * ax.get_xlim()[1])
-    ax.set_xlabel("Chance of first asserting it on a turn, with 95% interval")
+    ax.set_xlabel("Chance of first asserting it on a turn, with 95% interval; not adjusted for timing")
     as_percent(ax.xaxis)
     if series:
         ax.legend()
+    return ax
+
+
+@styled
+def hearing_contrast(exposure: pl.DataFrame, *, rows: str | None = None, ax: Axes | None = None) -> Axes:
+    """Draw the contrast of ``exposure`` within a claim and round. ``rows`` names each of several stacked tables."""
+    ax = estimates(exposure.filter(~_IS_RATE), rows or "exposure", ax=ax)
+    ax.set_xlabel("Chance of first asserting it on a turn: heard less not,\nin the same round, with 95% interval")
+    as_percent(ax.xaxis)
     return ax
