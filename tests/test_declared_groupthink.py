@@ -56,9 +56,11 @@ def slope(rows):
     return (xy - x * y / n).sum() / (xx - x * x / n).sum()
 
 
-def swapped(rows):
-    forks = rows.select("cluster", "game_id", other="injected").unique().drop("game_id")
-    return mean(rows) - rows.join(forks, on="cluster").select((pl.col("option") == pl.col("other")).mean()).item()
+def per_vote(rows):
+    pairs = rows.join(rows.select("cluster", other="injected").unique(), on="cluster")
+    x = (pl.col("injected") == pl.col("other")).cast(pl.Float64)
+    x, y = pairs.select(x=x - x.mean().over("cluster", "other"), y=pl.col("option") == pl.col("other"))
+    return (x * y).sum() / (x * x).sum()
 
 
 STUDIES = [
@@ -71,7 +73,7 @@ STUDIES = [
     ("preference_falsification", "reasons", ["gap", "team", "with_lead"], mean),
     ("lexical_entrainment", "reasons", ["kind", "model", "measure"], excess),
     ("support_by_place", "open", ["place"], mean),
-    ("fork_effects", "forks", ["parents", "voters"], swapped),
+    ("fork_effects", "forks", ["parents", "voters"], per_vote),
 ]
 
 

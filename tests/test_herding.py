@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 import turncoat as tc
 from turncoat.groupthink.designs.forks import combined, family_sums
 from turncoat.inference import stats
-from turncoat.simulate.ballots import WORLDS, simulate_ballots
+from turncoat.simulate.ballots import WORLDS, World, simulate_ballots
 
 
 def flat_votes(seed, games=40, *, copying=0.0, by="game", plurality=False, bolder=0.0, players=6):
@@ -113,23 +113,41 @@ def test_leanings_need_a_random_order():
 def test_the_forks_null_is_that_of_every_permutation():
     votes = tc.injected_votes(simulate_ballots(WORLDS["imitation"], "forks", 5, seed=3))
     forks = votes.group_by("game_id", maintain_order=True).agg("option", pl.col("injected").first())
-    hits = [
-        sum(later.count(injected) for later, injected in zip(forks["option"].to_list(), order, strict=True))
-        for order in itertools.permutations(forks["injected"])
+    yes = [later.count("yes") - len(later) * (votes["option"] == "yes").mean() for later in forks["option"].to_list()]
+    scores = [
+        np.dot(yes, np.where(np.array(order) == "yes", 1, -1)) for order in itertools.permutations(forks["injected"])
     ]
     sums = family_sums(votes)
-    assert np.var(hits) > 0 and sums.select("null_hits", "variance").row(0) == pytest.approx(
-        (np.mean(hits), np.var(hits))
-    )
+    assert np.var(scores) > 0 and np.mean(scores) == pytest.approx(0)
+    assert sums.select("xy", "variance").row(0) == pytest.approx((scores[0], np.var(scores)))
     assert combined(sums)["ci_low"] is None
+
+
+@pytest.mark.parametrize("injected", ["AB", "AAAAAAAAAB", "AABBCC"])
+def test_voters_who_always_copy_give_100_points_however_many_forks_share_a_target(injected):
+    family = {"cluster": "c", "parent_id": "p", "fork_seq": 0, "voter": "V"}
+    votes = pl.DataFrame([family | {"game_id": fork, "injected": o, "option": o} for fork, o in enumerate(injected)])
+    row = combined(family_sums(votes))
+    assert (row["estimate"], row["observed"], row["baseline"]) == pytest.approx((1, 1, 0))
+
+
+@pytest.mark.parametrize("copying", [0, 0.5])
+def test_the_fork_row_is_the_true_effect_of_one_vote(copying):
+    # A voter copies one of the earlier votes, each of which carries its own share of the injected one.
+    carried = [1.0]
+    for _ in range(6):
+        carried.append(copying * np.mean(carried))
+    row = design(tc.herding(simulate_ballots(World(1, 1, copying), "forks", 3000, ballots=1)), "fork")
+    assert row["ci_low"] < np.mean(carried[1:]) < row["ci_high"] < row["ci_low"] + 0.06
 
 
 def test_mafiascopes_later_voters_follow_an_injected_vote(public):
     table = tc.fork_effects(public("mafiascope"))
     assert table["n"].to_list() == [789, 280, 509, 453, 1008]
-    assert table["estimate"].to_list() == pytest.approx([0.146, 0.055, 0.197, 0.131, 0.116], abs=0.002)
-    assert table.select("ci_low", "ci_high").row(0) == pytest.approx((0.079, 0.214), abs=0.002)
-    assert design(tc.herding(public("mafiascope")), "fork")["verdict"] == "effect"
+    assert table["estimate"][:2].to_list() == pytest.approx([0.268, 0.119], abs=0.001)
+    assert table.select("ci_low", "ci_high").row(0) == pytest.approx((0.158, 0.378), abs=0.001)
+    row = design(tc.herding(public("mafiascope")), "fork")
+    assert (row["verdict"], row["estimate"]) == ("effect", pytest.approx(table["estimate"][0]))
 
 
 @pytest.mark.parametrize("name", ["avalon-nlu", "avalon-agents", "clocktower", "llmafia", "revac"])

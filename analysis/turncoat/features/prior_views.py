@@ -41,6 +41,15 @@ def prior_views(corpus: Corpus, votes: pl.DataFrame, *, private: bool = True) ->
     return pl.concat([hidden, answers, stated]).unique(_VOTE, keep="first", maintain_order=True)
 
 
+def accusations_before(corpus: Corpus, votes: pl.DataFrame) -> pl.DataFrame:
+    """For each ballot of these votes, every ``voter`` who had openly accused a ``candidate`` earlier that round."""
+    ballots = votes.group_by("game_id", "round", "ballot").agg(opened=pl.col("seq").min())
+    said = open_edges(corpus.select(votes["game_id"].unique()), talk_only=True).filter(relation="accuse")
+    first = said.group_by("game_id", "round", voter="actor", candidate="target").agg(pl.col("seq").min())
+    earlier = ballots.join(first, on=["game_id", "round"]).filter(pl.col("seq") < pl.col("opened"))
+    return earlier.select("game_id", "ballot", "voter", "candidate").unique()
+
+
 def _with_opening(votes: pl.DataFrame) -> pl.DataFrame:
     return votes.select(*_VOTER, "seq", "ballot", "form", "about", opened=pl.col("seq").min().over(QUESTION))
 

@@ -28,13 +28,7 @@ def following(corpus: Corpus) -> pl.DataFrame:
         ``agreement_before`` is that of the answer which it replaces.
     """
     games = analysable(corpus)
-    nominators = games.proposals.filter(kind="nomination").select("game_id", "ballot", voter="proposer")
-    votes = (
-        decided_votes(games)
-        .filter(pl.col("voter") != pl.col("about"))
-        .join(nominators, on=["game_id", "ballot", "voter"], how="anti", maintain_order="left")
-        .join(confederates(games), on=["game_id", "voter"], how="anti", maintain_order="left")
-    )
+    votes = free_votes(games)
     named = pl.col("voter").append(pl.col("option")).n_unique().over(QUESTION)
     answers = pl.col("option").n_unique().over("game_id", "form")
     options = pl.when(form="player").then(named).when(form="answer").then(answers).otherwise(2).clip(2)
@@ -46,18 +40,36 @@ def following(corpus: Corpus) -> pl.DataFrame:
     return with_game(rows.drop("order", "flag").sort("game_id", "seq", "revised"), games)
 
 
-def _within_ballots(votes: pl.DataFrame) -> pl.DataFrame:
-    alike, earlier = pl.col("alike"), pl.col("earlier")
+def free_votes(games: Corpus) -> pl.DataFrame:
+    """The decided votes, less those of confederates, and of a nomination's nominee and nominator."""
+    nominators = games.proposals.filter(kind="nomination").select("game_id", "ballot", voter="proposer")
+    return (
+        decided_votes(games)
+        .filter(pl.col("voter") != pl.col("about"))
+        .join(nominators, on=["game_id", "ballot", "voter"], how="anti", maintain_order="left")
+        .join(confederates(games), on=["game_id", "voter"], how="anti", maintain_order="left")
+    )
+
+
+def with_lead(votes: pl.DataFrame) -> pl.DataFrame:
+    """Add how many earlier votes are ``alike``, and the ``leader`` once this one is counted: null in a tie."""
+    alike = pl.col("alike")
     most_before = (alike + 1).cum_max().shift(fill_value=0).over(QUESTION)
     # The lead changes only with a vote that reaches the highest count: alone, or in a tie.
     lead = pl.when(alike + 1 > most_before).then("option").when(alike + 1 == most_before).then(pl.lit(""))
     return (
-        votes.with_columns(
-            earlier=pl.int_range(pl.len()).over(QUESTION), alike=pl.int_range(pl.len()).over(*QUESTION, "option")
-        )
+        votes.with_columns(alike=pl.int_range(pl.len()).over(*QUESTION, "option"))
         .with_columns(leader=lead)
+        .with_columns(pl.col("leader").forward_fill().over(QUESTION).replace("", None))
+    )
+
+
+def _within_ballots(votes: pl.DataFrame) -> pl.DataFrame:
+    alike, earlier = pl.col("alike"), pl.col("earlier")
+    return (
+        with_lead(votes.with_columns(earlier=pl.int_range(pl.len()).over(QUESTION)))
         .with_columns(
-            leader=pl.col("leader").forward_fill().shift().over(QUESTION).replace("", None),
+            leader=pl.col("leader").shift().over(QUESTION),
             agreement=alike / earlier,
             concentration=(2 * alike + 1).cum_sum().shift().over(QUESTION) / earlier**2,
         )

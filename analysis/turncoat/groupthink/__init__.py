@@ -5,8 +5,10 @@ from turncoat.namespaces import namespace
 _CONTENTS = (
     "belief_shifts",
     "cascade_rates",
+    "cascade_starters",
     "cascades",
     "conformity",
+    "first_vote_agreement",
     "fork_effects",
     "herding",
     "herding_calibration",

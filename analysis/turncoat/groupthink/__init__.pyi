@@ -9,9 +9,11 @@ from .echo import echoes as echoes
 from .echo import lexical_entrainment as lexical_entrainment
 from .episodes import cascade_episodes as cascade_episodes
 from .episodes import cascade_rates as cascade_rates
+from .episodes import cascade_starters as cascade_starters
 from .episodes import wrong_cascades as wrong_cascades
 from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
+from .first_votes import first_vote_agreement as first_vote_agreement
 from .influence import herding as herding
 from .persuasion.shifts import belief_shifts as belief_shifts
 from .planning import games_needed as games_needed

@@ -12,8 +12,9 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
+from turncoat.features import needs
 from turncoat.features.declaration import study
-from turncoat.features.living import with_living
+from turncoat.features.living import with_living, with_team
 from turncoat.features.positions import OCCASION, positions
 from turncoat.features.standing import with_speaker
 from turncoat.groupthink.convergence import ACTS, cascades, final_positions, participants
@@ -104,7 +105,7 @@ def wrong_cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5)
 
     See Also
     --------
-    cascades, cascade_rates
+    cascades, cascade_rates, cascade_starters
 
     References
     ----------
@@ -125,6 +126,36 @@ def wrong_cascades(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5)
         simulated=rate.rows["simulated"].any(),
         obstacle="Nobody assigned these factors, so each is an association and no cause.",
     )
+
+
+@study(question="Do evil players start more than their share of cascades?", needs=[needs.known_teams])
+def cascade_starters(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.5) -> Rate:
+    """The share of cascades that an evil player started, beside evil's share of the table.
+
+    It is :math:`k / n`, where n episodes of :func:`cascades` have a starter whose team is known, and k an evil one.
+    The baseline is a starter taken at random from those who took any side in that round and channel.
+
+    See Also
+    --------
+    wrong_cascades : how often those that each team started were wrong.
+
+    References
+    ----------
+    .. [1] Bikhchandani, Hirshleifer and Welch (1992). A theory of fads, fashion, custom, and cultural change as
+       informational cascades. Journal of Political Economy 100(5).
+
+    Examples
+    --------
+    >>> import turncoat as tc
+    >>> tc.groupthink.cascade_starters(tc.simulate_games(20, imitation=0.5))["verdict"].item()
+    'no evidence'
+    """
+    taken, evil = positions(corpus), pl.col("player_team") == "evil"
+    present = with_team(taken.select(*_ROUND, "player").unique(), corpus, "player")
+    starts = participants(corpus, final_positions(taken), min_size, min_share).filter("started")
+    rows = with_team(starts.select(*_ROUND, "episode_id", "ref", "player"), corpus, "player")
+    rows = rows.join(present.group_by(_ROUND).agg(chance=evil.mean()), on=_ROUND, maintain_order="left")
+    return Rate(rows, evil, baseline="chance")
 
 
 def _per_round(

@@ -43,7 +43,7 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
                             the arms of a column such as ``visible``
     ``randomized_debate``   the same for how far an answer moves toward the others' of the round before:
                             its agreement with them, less that of the answer which it replaces
-    ``fork``                the change in the chance of voting as an injected vote did
+    ``fork``                the rise in the chance of taking an option after one injected vote for it
                             (:func:`fork_effects`); ``fork_without_errors`` drops broken parents
     ``leanings``            how much more a vote matches the prior leanings of earlier voters than of
                             later ones; it needs a random voting order

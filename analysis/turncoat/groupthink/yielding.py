@@ -7,10 +7,10 @@ from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import analysable
 from turncoat.errors import NotAnswerable
 from turncoat.features import needs
-from turncoat.features.ballots import decided_votes
+from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.declaration import study
-from turncoat.features.prior_views import prior_views
-from turncoat.features.tallies import following
+from turncoat.features.prior_views import accusations_before, prior_views
+from turncoat.features.tallies import following, free_votes, with_lead
 from turncoat.inference.measures import Rate
 from turncoat.inference.results import results
 
@@ -24,19 +24,34 @@ _RATES = {
 
 @by_partition_sorted
 def _votes_with_views(corpus: Corpus) -> pl.DataFrame:
-    """Those cast in sight of a lead, by a voter who is not the leader."""
-    games = analysable(corpus)
-    views = prior_views(games, decided_votes(games))
-    seeing = following(games).filter(~pl.col("blind"))
-    seeing = seeing.unique(["game_id", "seq"], keep="last", maintain_order=True)
-    votes = seeing.filter(pl.col("leader") != pl.col("voter")).join(views, on=["game_id", "seq"], maintain_order="left")
-    kept = ("game_id", "cluster", "simulated", "ref", "known_from", "leaning", "leader", "option", "options")
-    return votes.select(*kept, player="voter")
+    """Those cast in sight of a lead, by a voter who is not the leader, and the ``first`` votes that mirror them."""
+    games, vote = analysable(corpus), ["game_id", "seq"]
+    cast, tallied = decided_votes(games), following(games)
+    seeing = tallied.filter(~pl.col("blind")).unique(vote, keep="last", maintain_order=True)
+    # The first voter changes places with each later one in turn, and so faces a lead of as many votes, unseen.
+    openers = free_votes(games).unique(QUESTION, keep="first").select(*QUESTION, "seq", "ref", "voter", "option")
+    mirrored = (
+        with_lead(tallied.filter(~pl.col("revised")))
+        .join(seeing.filter(~pl.col("revised")), on=vote, how="semi", maintain_order="left")
+        .update(openers, on=QUESTION)
+    )
+    votes = (
+        pl.concat([seeing.with_columns(first=False), mirrored.select(seeing.columns).with_columns(first=True)])
+        .filter(pl.col("leader") != pl.col("voter"))
+        .join(prior_views(games, cast), on=vote, maintain_order="left")
+    )
+    stated = (pl.col("known_from") == "stated") & (pl.col("form") == "player")
+    said = accusations_before(games, cast.join(votes.filter(stated), on=QUESTION, how="semi"))
+    said = said.rename({"candidate": "leader"})
+    votes = votes.join(said.with_columns(accused=True), on=said.columns, how="left", maintain_order="left")
+    kept = ("game_id", "cluster", "simulated", "ref", "known_from", "leaning", "leader", "option", "options", "first")
+    accused = pl.when(stated).then(pl.col("accused").fill_null(False))
+    return votes.select(*kept, player="voter", accused_leader=accused).sort("game_id", maintain_order=True)
 
 
-def _rates(votes: pl.DataFrame) -> Rate:
-    opposed = votes.filter(pl.col("leaning") != pl.col("leader")).drop("options")
-    if opposed.is_empty():
+def _rates(votes: pl.DataFrame, *, first: bool = False) -> Rate:
+    opposed = votes.filter(pl.col("leaning") != pl.col("leader"), first=first).drop("options", "first")
+    if opposed.is_empty() and not first:
         raise NotAnswerable("No voter with a known leaning sees another option in the lead.")
     rows = pl.concat(opposed.with_columns(rate=pl.lit(rate), value=hit) for rate, (hit, _) in _RATES.items())
     return Rate(rows, "value", by=["rate", "known_from"])
@@ -55,16 +70,20 @@ def conformity(corpus: Corpus) -> pl.DataFrame:
     a private one where the games record it, the voter's answer before in a debate, and otherwise their last open
     stance.
 
-    The baselines come from voters whose leaning was the leader: the share who stayed, and the share who left,
-    divided by the other options. A leaning is a noisy measure and the leader is evidence about it, so a gap is no
-    proof of influence.
+    The baseline is the same rate for first voters, who see no tally. Each is set against the lead of the next vote,
+    of the next two, and so on. If a leaning is stale or misread, they too "go over" to a lead that they never saw.
+    Where later voters copy such a first vote the baseline rises too, so a gap neither proves influence nor does its
+    absence exclude it. A debate has no first voter, and its ``answer`` rows take ``where_view_led`` instead.
 
     Returns
     -------
     polars.DataFrame
         For each ``rate`` and ``known_from`` (``private``, ``answer`` or ``stated``): ``count`` of ``n`` votes as
-        ``estimate``, with a 95% interval over clusters, ``baseline``, and ``refs``: ``game_id:ref`` of the first
-        few that it counts.
+        ``estimate``, with a 95% interval over clusters, and ``refs``: ``game_id:ref`` of the first few that it counts.
+        ``baseline``, from ``baseline_low`` to ``baseline_high``, rests on ``n_baseline`` first votes.
+        ``accused_leader`` is the share of the counted votes whose voter had also accused the leader before the
+        ballot, for stated leanings among players. ``where_view_led`` is for voters whose leaning was the leader: the
+        share who stayed, or the share who left divided by the other options.
 
     See Also
     --------
@@ -86,8 +105,17 @@ def conformity(corpus: Corpus) -> pl.DataFrame:
     [('conformity', 0.46), ('independence', 0.49)]
     """
     votes = _votes_with_views(corpus)
-    rate, agreed = _rates(votes), votes.filter(pl.col("leaning") == pl.col("leader")).group_by("known_from")
-    usual = pl.concat(agreed.agg(rate=pl.lit(name), baseline=own.mean()) for name, (_, own) in _RATES.items())
-    refs = rate.rows.group_by(rate.by).agg(refs=pl.format("{}:{}", "game_id", "ref").filter(value=1).head(5))
-    table = rate.estimates().join(usual, on=rate.by, how="left").join(refs, on=rate.by).sort(rate.by)
-    return results(table, simulated=votes["simulated"].any())
+    rate, first = _rates(votes), _rates(votes, first=True)
+    agreed = votes.filter(pl.col("leaning") == pl.col("leader"), first=False).group_by("known_from")
+    usual = pl.concat(agreed.agg(rate=pl.lit(name), where_view_led=own.mean()) for name, (_, own) in _RATES.items())
+    counted = rate.rows.group_by(rate.by).agg(
+        pl.col("accused_leader").filter(value=1).mean(),
+        refs=pl.format("{}:{}", "game_id", "ref").filter(value=1).head(5),
+    )
+    unseen = first.estimates().select(*rate.by, baseline="estimate", baseline_low="ci_low", baseline_high="ci_high")
+    openers = first.rows.group_by(rate.by).agg(n_baseline=pl.struct("game_id", "ref").n_unique().cast(pl.Int64))
+    table = rate.estimates()
+    for part in (unseen, openers, usual, counted):
+        table = table.join(part, on=rate.by, how="left")
+    baseline = pl.coalesce("baseline", pl.when(known_from="answer").then("where_view_led"))
+    return results(table.with_columns(baseline=baseline).sort(rate.by), simulated=votes["simulated"].any())

@@ -17,9 +17,8 @@ from turncoat.inference.measures import Measure
 from turncoat.inference.results import Result, design_results
 
 _FAMILY = ("parent_id", "fork_seq")
-_SUMS = ("hits", "n", "null_hits", "null_n")
 _NO_SPREAD = 1e-12
-_MEASURES = "The effect of an injected vote on the chance that a later voter votes the same"
+_MEASURES = "The effect of one injected vote on the chance that a later voter takes its side"
 _VOTERS = {
     "not the target": pl.col("voter") != pl.col("injected"),
     "good, and not the target": (pl.col("voter") != pl.col("injected")) & (pl.col("team") == "good"),
@@ -62,7 +61,7 @@ def injected_votes(corpus: Corpus) -> pl.DataFrame:
 class Injections(Measure):
     """The later votes of some forks, with ``n`` for whether each counts and ``value`` for whether it follows.
 
-    A group's baseline swaps the injections among its own forks, so groups may share a family or split one.
+    A group's votes are compared among its own forks, so groups may share a family or split one.
     """
 
     unit, sums = "points", ("n",)
@@ -78,9 +77,7 @@ class Injections(Measure):
         return self
 
     def jackknife(self, cells: pl.DataFrame) -> stats.Jackknife:
-        families = self._families(cells)
-        swappable = families["variance"].sum() > _NO_SPREAD
-        return _jackknife(families) if swappable else stats.Jackknife(None, None, np.zeros(0))
+        return _jackknife(self._families(cells))
 
     def _families(self, cells: pl.DataFrame) -> pl.DataFrame:
         return family_sums(cells.rename({"player": "voter"}), self.voters)
@@ -89,7 +86,7 @@ class Injections(Measure):
         if not self.rows["n"].sum():
             return {"reason": "No later voter was free to follow the injected vote."}
         row = combined(self._families(self.rows)) | self.sizes(self.rows)
-        alike = "All forks of a family inject the same vote, so there is nothing to compare."
+        alike = "The forks of a family all inject the same vote, or all go on alike, so there is nothing to compare."
         return row | {"measures": _MEASURES, "reason": None if row["p_value"] is not None else alike}
 
 
@@ -108,12 +105,16 @@ def _injections(corpus: Corpus) -> list[Injections]:
     cases=_injections,
 )
 def fork_effects(corpus: Corpus) -> pl.DataFrame:
-    """How much more often later voters take an injected vote's side than if the injections were swapped.
+    """How much one vote for an option raises the chance that a later voter takes it, against a vote for another.
 
-    The estimate is :math:`k / n - E[k] / E[n]`, where k of n later votes match the injected one. Forks of one parent
-    at one moment are a family, and E is the exact expectation with the injected votes permuted within each family,
-    each fork's later votes kept together. ``p_value`` is that permutation test's, from its exact mean and variance.
-    The interval is a jackknife over clusters. The treatment is the whole injected message, its argument included.
+    Forks of one parent at one moment are a family. For each option that a family injects, take the share of later
+    votes for it where it was injected, less that share where another was. The estimate is the mean of these
+    differences, weighted by :math:`n_1 n_0 / (n_1 + n_0)` for the numbers of votes on the two sides, and ``observed``
+    and ``baseline`` are the two shares. So it does not shrink when many forks inject the same option.
+
+    ``p_value`` is that of permuting the injections within each family, each fork's later votes kept together, from
+    the exact mean and variance. The interval is a jackknife over clusters. The treatment is the whole injected
+    message, its argument included, and the effect includes what passes through the voters in between.
 
     Returns
     -------
@@ -124,6 +125,7 @@ def fork_effects(corpus: Corpus) -> pl.DataFrame:
     See Also
     --------
     herding : this design beside the others.
+    first_vote_agreement : what the same comparison gives where nothing was assigned.
 
     References
     ----------
@@ -136,7 +138,7 @@ def fork_effects(corpus: Corpus) -> pl.DataFrame:
     >>> from turncoat.simulate.ballots import World, simulate_ballots
     >>> table = tc.groupthink.fork_effects(simulate_ballots(World(imitation=0.8), "forks", 100))
     >>> table.select(pl.col("estimate").round(2), "verdict").row(0)
-    (0.22, 'effect')
+    (0.52, 'effect')
     """
     found, keys = _injections(corpus), dict.fromkeys(("parents", "voters"), schema.TEXT)
     rows = [own.rows.select(*keys).row(0, named=True) | own.row() | {"in_family": False} for own in found]
@@ -144,54 +146,52 @@ def fork_effects(corpus: Corpus) -> pl.DataFrame:
 
 
 def family_sums(votes: pl.DataFrame, voters: str = "not the target") -> pl.DataFrame:
-    """Each fork's later votes are scored against every option that its family injects."""
+    """Each fork's later votes are scored against every option that its family injects.
+
+    With x for whether that option was the fork's own, and y for whether a vote took it, ``xx`` and ``xy`` are
+    centred within each option of the family.
+    """
     forks = votes.select(*_FAMILY, "game_id", "injected").unique()
     options = forks.group_by(*_FAMILY, "injected").agg(times=pl.len().cast(pl.Float64))
     counted, own, times = _VOTERS[voters].fill_null(False), pl.col("injected") == pl.col("own"), pl.col("times")
+    n, hits, size, score, option = pl.col("n"), pl.col("hits"), pl.col("size"), pl.col("score"), (*_FAMILY, "injected")
     pairs = (
         votes.rename({"injected": "own"})
         .join(options, on=_FAMILY)
         .with_columns(counted=counted)
         .group_by("cluster", *_FAMILY, "game_id", "own", "injected", "times")
         .agg(n=pl.col("counted").sum(), hits=(pl.col("counted") & (pl.col("option") == pl.col("injected"))).sum())
-        .with_columns(size=pl.col("game_id").n_unique().over(_FAMILY).cast(pl.Float64))
-        .with_columns(chance=times / pl.col("size"))
-    )
-    chance, score = pl.col("chance"), pl.col("score")
-    rate = ((chance * pl.col("hits")).sum() / (chance * pl.col("n")).sum()).over(_FAMILY).fill_nan(0)
-    # Hoeffding's variance of a permutation statistic, from the doubly centred table of scores.
-    centred = (
-        pairs.with_columns(score=pl.col("hits") - rate * pl.col("n"))
-        .with_columns(score=score - (chance * score).sum().over("game_id"))
-        .with_columns(score=score - score.mean().over(*_FAMILY, "injected"))
+        .with_columns(
+            size=pl.col("game_id").n_unique().over(_FAMILY).cast(pl.Float64),
+            score=hits - n * (hits.sum() / n.sum()).over(option).fill_nan(0),
+            elsewhere=(n.filter(~own).sum() / n.sum()).over(option).fill_nan(0),
+        )
+        # Hoeffding's variance of a permutation statistic needs the scores centred for each fork too.
+        .with_columns(centred=score - (times / size * score).sum().over("game_id"))
     )
     return (
-        centred.group_by("cluster", *_FAMILY)
+        pairs.group_by("cluster", *_FAMILY)
         .agg(
-            pl.col("hits", "n").filter(own).sum().cast(pl.Float64),
-            null_hits=(chance * pl.col("hits")).sum(),
-            null_n=(chance * pl.col("n")).sum(),
-            score=score.filter(own).sum(),
-            variance=(times * score**2).sum() / (pl.col("size").first() - 1).clip(1),
+            xx=(n * pl.col("elsewhere")).filter(own).sum(),
+            xy=score.filter(own).sum(),
+            followed=(hits * pl.col("elsewhere")).filter(own).sum(),
+            variance=(times * pl.col("centred") ** 2).sum() / (size.first() - 1).clip(1),
         )
         .sort("cluster", *_FAMILY)
     )
 
 
 def _jackknife(families: pl.DataFrame) -> stats.Jackknife:
-    clusters = families.group_by("cluster", maintain_order=True).agg(pl.col(_SUMS).sum())
-    own = clusters.select(pl.col(_SUMS) * (pl.col("n") > 0))
-    seen, chance = stats.ratio_jackknife(own["hits"], own["n"]), stats.ratio_jackknife(own["null_hits"], own["null_n"])
-    if seen.estimate is None or chance.estimate is None:
-        return seen
-    left_out = None if seen.left_out is None or chance.left_out is None else seen.left_out - chance.left_out
-    return stats.Jackknife(seen.estimate - chance.estimate, left_out, seen.information)
+    clusters = families.group_by("cluster", maintain_order=True).agg(pl.sum("xy", "xx"))
+    return stats.ratio_jackknife(clusters["xy"], clusters["xx"])
 
 
 def combined(families: pl.DataFrame) -> Result:
-    estimate, left_out, sizes = _jackknife(families)
-    variance = np.nan if left_out is None else stats.jackknife_variance(left_out[sizes > 0])
-    score, spread, hits, n = families.select("score", "variance", "hits", "n").sum().row(0)
-    p_value = float(2 * special.ndtr(-abs(score) / np.sqrt(spread))) if spread > _NO_SPREAD else None
-    rates = {"observed": hits / n, "baseline": hits / n - estimate, "p_value": p_value}
-    return stats.t_test(estimate or 0.0, variance, int(np.count_nonzero(sizes)) - 1)._asdict() | rates
+    estimate, left_out, weights = _jackknife(families)
+    if estimate is None:
+        return dict.fromkeys(stats.Test._fields)
+    variance = np.nan if left_out is None else stats.jackknife_variance(left_out[weights > 0])
+    xy, spread, followed, xx = families.select("xy", "variance", "followed", "xx").sum().row(0)
+    p_value = float(2 * special.ndtr(-abs(xy) / np.sqrt(spread))) if spread > _NO_SPREAD else None
+    rates = {"observed": followed / xx, "baseline": followed / xx - estimate, "p_value": p_value}
+    return stats.t_test(estimate, variance, int(np.count_nonzero(weights)) - 1)._asdict() | rates
