@@ -36,7 +36,9 @@ def games(kind):
     else:
         corpus = simulate_ballots(World(imitation=0.5), kind, 40)
     if kind == "open":
-        corpus = changed(corpus, ballots=corpus.ballots.with_columns(kind=pl.lit("motion"), order=pl.lit("sequential")))
+        ballots = corpus.votes.group_by("game_id", "ballot", maintain_order=True).agg(pl.last("seq", "ref", "round"))
+        ballots = ballots.with_columns(kind=pl.lit("motion"), order=pl.lit("sequential"))
+        corpus = changed(corpus, ballots=schema.conform("ballots", ballots))
     # The halves split the families of forks. People sit at every table.
     halves = corpus.games.with_columns(half=pl.int_range(pl.len()) % 2)
     return changed(corpus, games=halves, players=corpus.players.with_columns(human=pl.int_range(pl.len()) % 3 == 0))

@@ -147,8 +147,9 @@ def cascade_starters(corpus: Corpus, *, min_size: int = 3, min_share: float = 0.
     Examples
     --------
     >>> import turncoat as tc
-    >>> tc.groupthink.cascade_starters(tc.simulate_games(20, imitation=0.5))["verdict"].item()
-    'no evidence'
+    >>> table = tc.groupthink.cascade_starters(tc.simulate_games(20, imitation=0.5))
+    >>> table.select(pl.col("estimate", "baseline").round(2)).row(0)
+    (0.05, 0.28)
     """
     taken, evil = positions(corpus), pl.col("player_team") == "evil"
     present = with_team(taken.select(*_ROUND, "player").unique(), corpus, "player")
