@@ -1,7 +1,7 @@
 """The paper's primary tests, named here and nowhere else, and corrected as one family. All others are exploratory.
 
 They were named after a first look at the public corpora, by the project's questions. Each is made in the largest
-corpus that can answer it.
+corpus that can answer it, or for false claims the one with most labels.
 """
 
 from collections.abc import Callable, Sequence
