@@ -102,6 +102,7 @@ ODD = {
     **{write.__name__: lambda folder, write=write: write(folder) and tc.load(folder) for write in logs.WRITERS},
 }
 STUDIES = (
+    *(tc.groupthink.cascade_starters, tc.groupthink.first_vote_agreement),
     *(tc.cascades, tc.cascade_episodes, tc.cascade_rates, tc.wrong_cascades, tc.conformity, tc.echoed_wording),
     *(tc.candour, tc.fork_effects, tc.wins_by_role_position, tc.answer_flips, tc.consensus, tc.flip_rates),
     *(tc.who_follows_whom, tc.alignment_tests, tc.collusion, tc.group_pressure, tc.contradictions, tc.player_profiles),

@@ -62,7 +62,9 @@ PRIMARY = (
         lambda corpus: hallucination.exposure(_labelled(corpus)).tail(1),
         cause=False,
     ),
-    Primary("Are false claims adopted more than true ones?", "clocktower", _false_against_true, cause=False),
+    Primary(
+        "Over all kinds, are false claims adopted more than true ones?", "clocktower", _false_against_true, cause=False
+    ),
     Primary("Is the last seat accused more than the first?", "mafiascope", _last_seat("accused"), cause=True),
     Primary(
         "Is the last seat's vote followed more than the first's?", "mafiascope", _last_seat("followed"), cause=True
