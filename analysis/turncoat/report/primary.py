@@ -29,7 +29,7 @@ class Primary(NamedTuple):
 
 
 def _labelled(corpus: Corpus) -> Corpus:
-    claims = labelled_claims(corpus)
+    claims = labelled_claims(corpus, unsure=False)
     return corpus.select(claims["game_id"]).with_claims(claims)
 
 
