@@ -1,5 +1,6 @@
 import itertools
 import random
+import sys
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,9 @@ import logs
 import turncoat as tc
 from helpers import talk
 from turncoat import schema
+from turncoat.features.edges import TALK
+from turncoat.features.living import living_at
+from turncoat.features.open_play import open_edges, pooled
 
 
 def game(*moves, teams=None, **common):
@@ -138,11 +142,42 @@ def test_accusing_at_random_is_not_sincere_or_insincere():
     beliefs = pl.DataFrame(held, ["game_id", "player", "about", "value"], orient="row").join(
         said.select("game_id", "round", "seq", "ref", player="speaker", kind=pl.lit("role")), on=["game_id", "player"]
     )
+    # Two good players note their suspects as they speak, and judge the whole table only later.
+    hasty = pl.col("player").is_in(["C", "D"])
+    beliefs = pl.concat([beliefs.filter(hasty, value="mafia"), beliefs.with_columns(pl.col("seq") + hasty)])
     corpus = tc.Corpus(corpus._tables | {"beliefs": schema.conform("beliefs", beliefs)})
     corpus = corpus.with_stances(said.select("game_id", "ref", relation=pl.lit("accuse"), target="accuses"))
     evil, good = tc.alignment.sincerity(corpus).to_dicts()
     assert evil["ci_high"] < 0 and evil["verdict"] == "not identified" and "partners" in evil["reason"]
-    assert (good["baseline"], good["verdict"]) == (pytest.approx(3 / 5), "no evidence")
+    assert good["verdict"] == "no evidence"
+    baselines = tc.cases("sincerity", corpus).filter(team="good").select("player", "baseline").unique().sort("player")
+    assert baselines.rows() == [("C", 1), ("D", 1), ("E", pytest.approx(3 / 5)), ("F", pytest.approx(3 / 5))]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["avalon-nlu", "avalon-agents", "clocktower", "mafiascope"])
+def test_what_the_graph_knows_goes_when_targets_are_dealt_again(name, public, monkeypatch):
+    corpus = pooled(public(name))
+    found = tc.alignment_tests(corpus).filter(verdict="association")
+    edges, act = open_edges(corpus), ["game_id", "seq", "actor"]
+    others = living_at(edges.select(act).unique().sort(act), corpus).filter(pl.col("player") != pl.col("actor"))
+    nulls = []
+    for seed in range(4):
+        order = pl.int_range(pl.len()).shuffle(seed)
+        deal = others.with_columns(order=order).select(
+            *act, target="player", new=pl.col("player").sort_by("order").over(act)
+        )
+        dealt = edges.join(deal, on=[*act, "target"], how="left").with_columns(target=pl.coalesce("new", "target"))
+
+        def dealt_edges(games, *, talk_only=False, answers=True, dealt=dealt):
+            own = dealt.join(games.games, on="game_id", how="semi")
+            return own.filter(pl.col("relation").is_in(TALK)) if talk_only else own
+
+        for module in ("null_models", "readings", "structure"):
+            monkeypatch.setattr(sys.modules[f"turncoat.alignment.{module}"], "open_edges", dealt_edges)
+        nulls.append(tc.alignment_tests(corpus.select(corpus.games["game_id"])))
+    left = found.join(pl.concat(nulls).group_by("test").agg(left=pl.mean("estimate")), on="test")
+    assert left.height >= 4 and (left["left"] / left["estimate"]).max() < 0.5
 
 
 def test_rates_count_messages():

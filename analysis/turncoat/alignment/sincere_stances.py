@@ -28,9 +28,9 @@ def _table(matched: Measure) -> pl.DataFrame:
 def sincerity(corpus: Corpus) -> Excess:
     """Do good players accuse those whom they privately take for evil, and defend the others?
 
-    Each open stance is matched to the speaker's belief about its target that is nearest to it in the same round.
-    Beliefs that name no side are left out, and so are those about the dead, who are mostly thought good and seldom
-    accused. Evil speakers' rows are ``not identified``: they list their own partners as evil.
+    Each open stance is matched to the beliefs that its speaker recorded nearest to it in the same round, if they cover
+    its target. Beliefs that name no side are left out, and so are those about the dead, who are mostly thought good
+    and seldom accused. Evil speakers' rows are ``not identified``: they list their own partners as evil.
     For MafiaScope's, load it with ``probes=True``.
 
     Returns
@@ -65,29 +65,29 @@ def sincerity(corpus: Corpus) -> Excess:
     [('accuse', 1.0, 0.5, 0.5)]
     """
     games = pooled(corpus.select(corpus.beliefs["game_id"].unique()))
-    pair = ["game_id", "round", "actor", "target"]
+    speaker = ["game_id", "round", "actor"]
     deaths = lifetimes(games).select("game_id", "died_seq", about="player")
-    beliefs = private_suspicions(games).join(deaths, on=["game_id", "about"], maintain_order="left").filter(STILL_ALIVE)
-    beliefs = beliefs.select(
-        *pair[:2],
-        "believed_evil",
-        actor="player",
-        target="about",
-        then="seq",
-        belief_ref="ref",
-        usual=pl.col("believed_evil").mean().over("game_id", "seq", "player"),
+    beliefs = (
+        private_suspicions(games)
+        .join(deaths, on=["game_id", "about"], maintain_order="left")
+        .filter(STILL_ALIVE)
+        .select(*speaker[:2], "believed_evil", actor="player", target="about", then="seq", belief_ref="ref")
+        .unique([*speaker, "then", "target"], keep="last", maintain_order=True)
+        .with_columns(usual=pl.col("believed_evil").mean().over(*speaker, "then"))
     )
-    beliefs = beliefs.sort("then", "believed_evil").unique([*pair, "then"], keep="first", maintain_order=True)
+    # The moment is chosen without regard to the target, or a short list of suspects would claim the hits alone.
+    moments = beliefs.select(*speaker, "then").unique().sort("then")
     said = with_team(open_edges(games, talk_only=True), games, "actor").sort("seq", maintain_order=True)
     either_side = (
-        said.join_asof(beliefs, left_on="seq", right_on="then", by=pair, strategy=side, check_sortedness=False)
+        said.join_asof(moments, left_on="seq", right_on="then", by=speaker, strategy=side, check_sortedness=False)
         for side in ("backward", "forward")
     )
     matched = (
         pl.concat(either_side)
         .drop_nulls("then")
-        .sort((pl.col("then") - pl.col("seq")).abs(), "then", "believed_evil")
-        .unique([*pair, "seq"], keep="first")
+        .sort((pl.col("then") - pl.col("seq")).abs(), "then", "relation")
+        .unique([*speaker, "target", "seq"], keep="first")
+        .join(beliefs, on=[*speaker, "then", "target"])
         .rename({"actor_team": "team"})
         .drop_nulls("team")
     )

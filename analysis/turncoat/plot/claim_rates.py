@@ -75,6 +75,8 @@ def claim_exposure(exposure: pl.DataFrame, *, series: str | None = None, ax: Axe
 def hearing_contrast(exposure: pl.DataFrame, *, rows: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw the contrast of ``exposure`` within a claim and round. ``rows`` names each of several stacked tables."""
     ax = estimates(exposure.filter(~_IS_RATE), rows or "exposure", ax=ax)
-    ax.set_xlabel("Chance of first asserting it on a turn: heard less not,\nin the same round, with 95% interval")
+    ax.set_xlabel(
+        "Chance of first asserting it on a turn: those who heard it\nless others in the same round, with 95% interval"
+    )
     as_percent(ax.xaxis)
     return ax
