@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import turncoat as tc
+from maintenance import label_worlds
 from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.stance import refit as stances
 from turncoat.annotate.tracing import refit as tracer
@@ -24,12 +25,14 @@ WRITTEN = {
     "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
     "detector": ("data/scores/claim_detection.csv",),
     "roles": ("analysis/turncoat/roles/weights.json",),
+    "labels": ("data/scores/label_spread.csv",),
 }
 PARTS: dict[str, Callable[[tc.Corpus], object]] = {
     "stances": lambda public: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public))),
     "tracer": lambda public: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public))),
     "detector": lambda public: write_detection_scores(public, SCORES / "claim_detection.csv"),
     "roles": roles.refit,
+    "labels": lambda _: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
 }
 
 

@@ -1,7 +1,9 @@
 """The explorer as a file, in real Chromium with no network."""
 
 import itertools
+import json
 
+import polars as pl
 import pytest
 from playwright.sync_api import expect
 
@@ -9,6 +11,10 @@ import logs
 import turncoat as tc
 from browsing import CLAIM, MARKUP, THOUGHT, WHISPER, chromium, secretive_game
 from helpers import talk
+from turncoat import schema
+from turncoat.explorer.corrections import Corrections
+from turncoat.explorer.sheet import Game
+from turncoat.explorer.viewpoint import Viewpoint
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*holds every secret")
 
@@ -187,3 +193,24 @@ def test_it_follows_the_theme(visit, secrets_file):
     expect(page.locator(".tc")).to_have_css("background-color", "rgb(22, 24, 28)")
     page.get_by_label("Light or dark").click()
     expect(page.locator(".tc")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_labels_are_text_and_show_only_with_their_message(visit):
+    marks = {"game_id": "g", "ref": ["6", "7", "7", "8"], "label": ["scheming", "hedging", MARKUP, "hedging"]}
+    corpus = secretive_game().with_labels(pl.DataFrame(marks).with_columns(unread=pl.col("ref") == "8"))
+    logged = corpus.labels.filter(ref="8").with_columns(
+        name=pl.lit("deception"), value=pl.lit("lie"), unread=None, source=None
+    )
+    tables = {name: getattr(corpus, name) for name in schema.OWN_TABLES}
+    corpus = tc.Corpus(tables | {"labels": pl.concat([corpus.labels, logged])})
+    public = [MARKUP, "hedging", "not judged: hedging"]
+    for options, shown in (
+        ({}, ["scheming", *public, "deception: lie"]),
+        ({"viewer": "Eve"}, ["scheming", *public]),
+        ({"viewer": "Ann"}, public),
+        ({"public": True}, public),
+    ):
+        page = visit(tc.explore(corpus, ref=9), **options)
+        expect(page.locator(".tc-left .tc-label")).to_have_text(shown)
+        sheet = Game(corpus, "g", Corrections("none.json")).sheet(Viewpoint(**options))
+        assert ("scheming" in json.dumps(sheet)) == ("scheming" in shown)

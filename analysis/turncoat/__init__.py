@@ -22,6 +22,7 @@ _CONTENTS = (
     *("studies", "cases", "compare", "study", "Rate", "Mean", "Excess"),
     "belief_shifts",
     *("stances", "tones", "llm_stances", "llm_claims", "Rulebook", "rulebook", "load_rules"),
+    *("label_spread", "llm_labels"),
     *("labelled_stances", "labelled_claims", "score_stances", "score_claims", "label_agreement"),
     *("simulate_games", "simulate_debates", "plan_experiment", "run_experiment", "treatment_effects", "games_needed"),
     *("ChatModel", "RevacAgent", "run_revac", "revac_scores", "run_avalon", "avalon_examples", "avalon_scores"),

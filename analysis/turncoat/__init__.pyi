@@ -25,6 +25,7 @@ from .alignment import stances_against_beliefs as stances_against_beliefs
 from .alignment import structural_balance as structural_balance
 from .annotate.claim_scoring import score_claims as score_claims
 from .annotate.llm_claims import llm_claims as llm_claims
+from .annotate.llm_labels import llm_labels as llm_labels
 from .annotate.llm_stances import llm_stances as llm_stances
 from .annotate.scoring import score_stances as score_stances
 from .annotate.stances import stances as stances
@@ -77,6 +78,7 @@ from .groupthink import games_needed as games_needed
 from .groupthink import herding as herding
 from .groupthink import herding_calibration as herding_calibration
 from .groupthink import injected_votes as injected_votes
+from .groupthink import label_spread as label_spread
 from .groupthink import private_gaps as private_gaps
 from .groupthink import support_by_place as support_by_place
 from .groupthink import treatment_effects as treatment_effects

@@ -94,7 +94,10 @@ OWN_TABLES: dict[str, Columns] = {
         "parsed": TEXT,
         **_TRAILER,
     },
-    "labels": {"game_id": TEXT, "seq": INTEGER, "ref": TEXT, "name": TEXT, "value": TEXT},
+    "labels": {
+        **{"game_id": TEXT, "seq": INTEGER, "ref": TEXT, "name": TEXT, "value": TEXT},
+        **{"unread": BOOLEAN, "source": TEXT},
+    },
     "stances": {
         **{"game_id": TEXT, "seq": INTEGER, "ref": TEXT, "round": INTEGER, "speaker": TEXT, "relation": TEXT},
         **{"target": TEXT, "words": TEXT, "confidence": NUMBER, "source": TEXT},

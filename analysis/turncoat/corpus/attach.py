@@ -83,3 +83,19 @@ def checked_claims(
     )
     rest = (games if complete else clean.unique().sort().to_frame()).join(rows, on="game_id", how="anti")
     return pl.concat([rows, conformed("claims", rest.select("game_id").with_columns(act=pl.lit("none")), source)])
+
+
+def checked_labels(table: Any, utterances: pl.DataFrame, source: str) -> pl.DataFrame:
+    given = as_frame(table, "labels", _PLACE)
+    if "label" not in given:
+        raise InputError("The labels need the columns game_id, ref, label. Add label.")
+    if isinstance(given.schema["label"], pl.List):
+        given = given.explode("label")
+    if given.schema["label"] == pl.Boolean or given.schema["label"].is_nested():
+        raise InputError("The column label holds a label's name, such as 'hedging'. Keep only the rows that have it.")
+    name = pl.col("label").cast(pl.String).str.strip_chars()
+    given = given.select(*_PLACE, *(column for column in ("unread", "source") if column in given), name=name)
+    rows = conformed("labels", placed(given.filter(pl.col("name") != ""), utterances, "labels"), source)
+    # Where one coder could judge a message and another could not, the judgement stands.
+    rows = rows.with_columns(pl.col("unread").fill_null(False)).sort("seq", "name", "unread", maintain_order=True)
+    return rows.unique(["game_id", "seq", "name"], keep="first", maintain_order=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from turncoat import schema
-from turncoat.corpus.attach import checked_claims, checked_stances
+from turncoat.corpus.attach import checked_claims, checked_labels, checked_stances
 from turncoat.corpus.display import corpus_html
 from turncoat.corpus.memo import Memo
 from turncoat.corpus.store import write_tables
@@ -225,6 +225,38 @@ class Corpus:
         table = checked_claims(claims, self.utterances, self.games, source, complete=not partial)
         kept = self.claims.join(table, on="game_id", how="anti")
         return self._offspring(self._tables | {"claims": pl.concat([kept, table])})
+
+    def with_labels(self, labels: Any, *, source: str = "user", partial: bool = False) -> "Corpus":
+        """A corpus with your own labels on its messages, for :func:`turncoat.label_spread` and the explorer.
+
+        They join the table ``labels``, and replace any of the same names that were attached before.
+
+        Parameters
+        ----------
+        labels : polars or pandas frame
+            ``game_id``, ``ref`` and ``label``, which may be a list. Rows with a blank label are passed over. It may
+            have ``source``, and ``unread``: true where a message could not be judged for that label.
+        source : str
+            For rows that name none.
+        partial : bool
+            Keep what was attached to other messages. By default they are taken not to have these labels.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> import turncoat as tc
+        >>> corpus = tc.load(pl.DataFrame({"game": "g", "round": 1, "speaker": ["Al", "Bo"], "text": ["No", "Maybe"]}))
+        >>> hedges = corpus.utterances.filter(text="Maybe").with_columns(label=pl.lit("hedging"))
+        >>> corpus.with_labels(hedges).labels.select("ref", "name").rows()
+        [('2', 'hedging')]
+        """
+        table = checked_labels(labels, self.utterances, source)
+        key, own = ["name", "game_id", "seq"] if partial else ["name"], pl.col("source").is_not_null()
+        kept = self.labels.filter(own).join(table, on=key, how="anti", maintain_order="left")
+        rows = pl.concat([self.labels.filter(~own), kept, table], how="diagonal_relaxed")
+        # Stored in the order of the games, a part of a large corpus reads only its own labels.
+        rows = self._ids.to_frame().join(rows, on="game_id", maintain_order="left_right")
+        return self._offspring(self._tables | {"labels": rows})
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write Parquet files and a versioned manifest, which :func:`turncoat.load` reads back."""

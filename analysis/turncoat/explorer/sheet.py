@@ -14,6 +14,7 @@ from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.lines import Transcript
 from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
 from turncoat.features.edges import ANSWERS, alignment_edges
+from turncoat.features.labels import FULL_NAME, message_labels
 from turncoat.groupthink.convergence import cascades
 from turncoat.hallucination.tree import diffusion_trees
 from turncoat.roles.observer import evidence
@@ -50,6 +51,11 @@ class Game:
         for stance in said.select("seq", "relation", "target", "source").iter_rows(named=True):
             transcript.lines[transcript.steps[stance.pop("seq")]].setdefault("stances", []).append(stance)
         secret = viewpoint.sees_all
+        labels = self._with_earlier(message_labels(self._family)).join(known["utterances"], on="seq", how="semi")
+        # A log's own labels, such as Avalon-NLU's of deception, give the teams away.
+        for seq, words, unread, source in labels.select("seq", FULL_NAME, "unread", "source").iter_rows():
+            if secret or source is not None:
+                transcript.lines[transcript.steps[seq]].setdefault("labels", []).append([words, unread])
         players = self.corpus.players.sort("seat").select("player", *(("role", "team", "model") if secret else ()))
         return {
             "view": viewpoint.key,

@@ -9,6 +9,7 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.export.folder import staged
+from turncoat.features.labels import FULL_NAME, message_labels
 
 Fields = dict[str, Any]
 _FILES = ("utterances.jsonl", "speakers.json", "conversations.json", "corpus.json", "index.json")
@@ -62,6 +63,10 @@ def _utterances(corpus: Corpus) -> Iterator[Fields]:
     )
     whispers = heard.filter(~pl.col("public")).drop("public")
     rows = corpus.utterances.drop("meta").join(whispers, on=["game_id", "seq"], how="left", maintain_order="left")
+    if (labels := message_labels(corpus)).height:
+        names = {"labels": FULL_NAME.filter(~pl.col("unread")), "labels_unread": FULL_NAME.filter("unread")}
+        labels = labels.group_by("game_id", "seq").agg(**names)
+        rows = rows.drop(*names, strict=False).join(labels, on=["game_id", "seq"], how="left", maintain_order="left")
     latest: dict[str, str] = {}
     for meta in rows.iter_rows(named=True):
         game, seq, speaker, text = (meta.pop(key) for key in ("game_id", "seq", "speaker", "text"))

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -44,10 +44,14 @@ class Audience:
             written[self.bit(player)].append(seq)
         anyone_wrote = {seq for own in written.values() for seq in own}
         circles: dict[int, Players] = {}
-        rows = hearings.select("seq", "circle", "learned_seq", "forgotten_seq").iter_rows()
+        # Columns, since a query for each game would cost more than all the rest.
+        rows = zip(
+            *(hearings[name].to_list() for name in ("seq", "circle", "learned_seq", "forgotten_seq")), strict=True
+        )
+        lists = hearings["listeners"]
         for row, (seq, circle, learned, forgotten) in enumerate(rows):
             if circle not in circles:
-                circles[circle] = sum(map(self.bit, set(hearings["listeners"][row])))
+                circles[circle] = sum(map(self.bit, set(lists[row].to_list())))
             listeners, spans = circles[circle], self._spans[seq]
             spans.append(Span(listeners, learned, math.inf if forgotten is None else forgotten, HEARD))
             if forgotten is None:
@@ -70,6 +74,47 @@ class Audience:
 
     def spans(self, seq: int) -> list[Span]:
         return self._spans.get(seq, [])
+
+    def hears(self, player: Players, seq: int, now: int) -> bool:
+        return any(
+            own.route == HEARD and own.players & player and own.start <= now < own.end for own in self.spans(seq)
+        )
+
+
+class Knowing:
+    """Who knows of any of some statements, and by which route, at moments that never go back."""
+
+    def __init__(self) -> None:
+        self._spans: dict[tuple[float, float, int], Players] = {}
+        self._by_route, self._until = [0] * len(ROUTES), -math.inf
+
+    def add(self, spans: Iterable[Span]) -> None:
+        for players, start, end, route in spans:
+            self._spans[start, end, route] = self._spans.get((start, end, route), 0) | players
+            self._until = min(self._until, start)
+
+    def copy(self) -> "Knowing":
+        other = Knowing()
+        other._spans = self._spans.copy()
+        return other
+
+    def by_route(self, now: float) -> list[Players]:
+        """Each player counts under the strongest route that they have. All others are ``UNHEARD``."""
+        if now >= self._until:
+            spans: dict[tuple[float, float, int], Players] = {}
+            reached, self._until = [0] * len(ROUTES), math.inf
+            for (start, end, route), players in self._spans.items():
+                if start > now:
+                    spans[start, end, route], self._until = players, min(self._until, start)
+                elif end > now:
+                    # Spans that have begun differ only in their end, and so are kept as one.
+                    spans[0, end, route] = spans.get((0, end, route), 0) | players
+                    reached[route] |= players
+                    self._until = min(self._until, end)
+            _, forgotten, notes, heard = reached
+            self._spans = spans
+            self._by_route = [~(forgotten | notes | heard), forgotten & ~(notes | heard), notes & ~heard, heard]
+        return self._by_route
 
 
 def audiences(corpus: Corpus, statements: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Audience]]:

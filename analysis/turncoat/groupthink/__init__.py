@@ -12,6 +12,7 @@ _CONTENTS = (
     "fork_effects",
     "herding",
     "herding_calibration",
+    "label_spread",
     "lexical_entrainment",
     "preference_falsification",
     "support_by_place",

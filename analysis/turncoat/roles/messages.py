@@ -127,10 +127,11 @@ def _examples(source: Corpus, label: str) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def labelled_messages(corpus: Corpus, label: str) -> pl.DataFrame:
     """Messages with their ``truth``. For deception: all that evil players say, in games that label any."""
-    given = corpus.labels.filter(name=label).drop_nulls("seq").select(*ROW, truth="value").unique(ROW, keep="first")
+    logged = corpus.labels.filter(pl.col("source").is_null())
+    given = logged.filter(name=label).drop_nulls("seq").select(*ROW, truth="value").unique(ROW, keep="first")
     if label == "persuasion":
         return spoken(corpus).join(given, on=ROW, maintain_order="left")
-    labelled = corpus.labels.filter(pl.col("name").is_in(LABELS))
+    labelled = logged.filter(pl.col("name").is_in(LABELS))
     said = spoken(corpus).filter(team="evil").join(labelled, on="game_id", how="semi", maintain_order="left")
     truth = pl.when(pl.col("truth").is_null()).then(pl.lit("not deceptive")).otherwise(pl.lit("deceptive"))
     return (

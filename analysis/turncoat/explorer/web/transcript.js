@@ -122,7 +122,10 @@ class Transcript {
           title: claim.claim,
         }),
       );
-    return h("div", { class: "tc-tags" }, stances, isCorrected(line) && chip("corrected"), claims);
+    const labels = (line.labels ?? []).map(([name, unread]) =>
+      unread ? chip(`not judged: ${name}`, "tc-label tc-warn") : chip(name, "tc-label"),
+    );
+    return h("div", { class: "tc-tags" }, stances, isCorrected(line) && chip("corrected"), claims, labels);
   }
 }
 
