@@ -21,6 +21,7 @@ class World(NamedTuple):
     ``shared``, ``drift``, ``burst``, ``own`` and ``room`` are standard deviations of the log odds: by round, as a walk
     from round to round, as a walk from turn to turn, by player and by room. Who has used the label uses it again with
     the further chance ``habit``, and who has heard it from ``threshold`` players with the further chance ``lift``.
+    With the chance ``answers`` a message is answered by one who heard it, and a use with the chance ``provokes``.
     """
 
     rounds: int = 4
@@ -32,6 +33,8 @@ class World(NamedTuple):
     own: float = 0.0
     room: float = 0.0
     habit: float = 0.0
+    answers: float = 0.0
+    provokes: float = 0.0
     errs: bool = False
     lift: float = 0.0
     threshold: int = 1
@@ -43,6 +46,8 @@ NULL_WORLDS = {
     "evidence that drifts between rounds": World(drift=0.7),
     "evidence that drifts within rounds": World(burst=0.3),
     "players who differ in their own rate": World(own=1.0),
+    "players who answer what they hear": World(answers=0.7),
+    "players who answer a use, without taking it up": World(provokes=0.7),
     "a labeller that errs": World(errs=True),
     "a habit, and three turns a round": World(rounds=2, passes=3, habit=0.4),
     "two rooms that speak in a fixed order": World(rooms=True),
@@ -64,24 +69,30 @@ def simulate(world: World, games: int = 100, seed: int = 0) -> tc.Corpus:
     """A message reaches each other player with a chance of 0.3, or with ``rooms`` the speaker's half of the table."""
     random, game = np.random.default_rng(seed), np.arange(games)
     seats = np.broadcast_to(np.arange(PLAYERS), (games, world.rounds * world.passes, PLAYERS))
-    speakers = (seats if world.rooms else random.permuted(seats, axis=2)).reshape(games, -1)
+    speakers = (seats if world.rooms else random.permuted(seats, axis=2)).reshape(games, -1).copy()
     turns, side = speakers.shape[1], np.arange(PLAYERS) // (PLAYERS // 2)
     number = np.arange(turns) // (PLAYERS * world.passes)
     hears = side[speakers][..., None] == side if world.rooms else random.random((games, turns, PLAYERS)) < 0.3
-    hears |= speakers[..., None] == np.arange(PLAYERS)
 
     def noise(size: float, columns: int) -> np.ndarray:
         return size * random.standard_normal((games, columns))
 
     by_round = noise(world.shared, world.rounds) + noise(world.drift, world.rounds).cumsum(axis=1)
     by_player = noise(world.own, PLAYERS) + noise(world.room, 2)[:, side]
-    odds = by_round[:, number] + noise(world.burst, turns).cumsum(axis=1) + by_player[game[:, None], speakers]
-    chance = special.expit(special.logit(0.08) + odds)
+    odds = by_round[:, number] + noise(world.burst, turns).cumsum(axis=1)
     used, heard_from = np.zeros((games, turns), bool), np.zeros((games, PLAYERS, PLAYERS), bool)
     for turn, speaker in enumerate(speakers.T):
+        if turn and (world.answers or world.provokes):
+            listeners = hears[:, turn - 1] & (speakers[:, turn - 1, None] != np.arange(PLAYERS))
+            answered = listeners.any(axis=1) & (
+                random.random(games) < world.answers + world.provokes * used[:, turn - 1]
+            )
+            speaker[answered] = (listeners * random.random(listeners.shape)).argmax(axis=1)[answered]
+        hears[game, turn, speaker] = True
+        chance = special.expit(special.logit(0.08) + odds[:, turn] + by_player[game, speaker])
         before = heard_from[game, speaker, speaker]
         convinced = heard_from[game, speaker].sum(axis=1) - before >= world.threshold
-        used[:, turn] = random.random(games) < chance[:, turn] + world.habit * before + world.lift * convinced
+        used[:, turn] = random.random(games) < chance + world.habit * before + world.lift * convinced
         heard_from[game, :, speaker] |= hears[:, turn] & used[:, turn, None]
     if world.errs:
         used = random.random(used.shape) < np.where(used, 0.8, 0.03)

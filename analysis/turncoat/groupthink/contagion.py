@@ -94,7 +94,6 @@ def label_spread(corpus: Corpus, label: str | None = None) -> pl.DataFrame:
 
     See Also
     --------
-    label_trees : from whom each speaker could have had it.
     llm_labels : labels from a codebook.
 
     References
