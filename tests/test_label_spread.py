@@ -92,11 +92,15 @@ def test_the_order_of_speaking_is_not_taken_for_spread():
 
 def test_where_all_hear_everything_only_the_timing_is_identified():
     pairs = [
-        labelled(*zip("ABCDEFGH", [""] * 8, ["no"] * (g % 6) + ["yes"] * 2 + ["no"] * 6), game=g) for g in range(18)
+        labelled(
+            *((name, "", "yes" if seat - g % 6 in (0, 1) else "no") for seat, name in enumerate("ABCDEFGH")), game=g
+        )
+        for g in range(18)
     ]
     table = tc.label_spread(pairs[0].join(*pairs[1:]), LABEL)
     assert table["verdict"].to_list() == ["not identified", "not identified", "association"]
     assert "private audience" in table["reason"][0] and table["estimate"][0] is None
+    assert tc.cases(tc.label_spread, pairs[0], LABEL)["design"].unique().to_list() == ["just heard"]
     assert (table["observed"][2], table["baseline"][2]) == (0.5, pytest.approx(1 / 8, abs=0.04))
 
 
@@ -121,7 +125,8 @@ def test_cases_lead_to_the_log_and_groups_can_be_compared(spreading):
     games = spreading.games.with_columns(half=pl.int_range(pl.len()) % 2)
     halves = tc.Corpus({name: getattr(spreading, name) for name in schema.OWN_TABLES} | {"games": games})
     table = tc.compare(tc.label_spread, halves, by="half", label=LABEL)
-    assert table["design"].to_list() == ["heard", "adoption", "just heard"] and table["ci_low"].count() == 3
+    assert table["design"].to_list() == ["heard"] and table["ci_low"].count() == 1
+    assert table["observed"].item() == pytest.approx(heard(halves.filter(half=1))["observed"])
 
 
 def test_without_the_label_it_says_what_to_do(spreading):
@@ -143,7 +148,10 @@ def test_the_published_table_is_the_one_that_was_measured():
     scores = pl.read_csv(ROOT / "data" / "scores" / "label_spread.csv")
     page = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
     for (world,), rows in scores.group_by("world"):
-        assert f"| {world} | {rows['runs'][0]} | {' | '.join(f'{rate:.0%}' for rate in rows['rate'])} |" in page
+        runs, uncorrected, estimate = rows.select("runs", "uncorrected", "mean_estimate").row(0)
+        main, *others = rows["alarms"]
+        cells = (world, runs, f"{main} ({uncorrected})", f"{100 * estimate:+.1f}", *others)
+        assert f"| {' | '.join(map(str, cells))} |" in page
 
 
 @pytest.mark.full

@@ -32,6 +32,8 @@ def test_labels_come_from_polars_or_pandas_with_blanks_lists_and_repeats():
     corpus, wanted = game(), [("g", "1", "a"), ("g", "1", "b"), ("g", "3", "a")]
     sheet = pd.DataFrame({"game_id": "g", "ref": [3, 1, 1, 1, 2, 4], "label": ["a", "b", "a", "a ", None, ""]})
     assert held(corpus.with_labels(sheet)) == wanted
+    with_blank_row = sheet.reindex(range(7))
+    assert with_blank_row["ref"].dtype == float and held(corpus.with_labels(with_blank_row)) == wanted
     assert held(corpus.with_labels(marks(("1", ["a", "b"]), ("2", []), ("3", ["a"])))) == wanted
     assert held(corpus) == held(corpus.with_labels(marks())) == []
 
@@ -40,7 +42,7 @@ def test_labels_come_from_polars_or_pandas_with_blanks_lists_and_repeats():
     ("frame", "complaint"),
     [
         (marks(("99", "a")), "ref '99' of game 'g', which is no utterance"),
-        (marks(("1", "a"), game_id="h"), "ref '1' of game 'h'"),
+        (marks(("1", "a"), game_id="h"), "ref '1' of game 'h'.*no talk of such a game"),
         (marks((None, "a")), "ref None"),
         (marks(("1", "a")).drop("label"), "Add label"),
         (marks(("1", "a")).drop("ref"), "Add ref"),

@@ -23,14 +23,18 @@ def as_frame(table: Any, what: str, required: Sequence[str]) -> pl.DataFrame:
     frame: pl.DataFrame = table.lazy().collect()
     if missing := [column for column in required if column not in frame]:
         raise InputError(f"The {what} need the columns {', '.join(required)}. Add {' and '.join(missing)}.")
-    return frame.with_columns(pl.col(required).cast(pl.String))
+    # One blank cell makes pandas read a column of whole numbers as 1.0, 2.0.
+    return frame.with_columns(
+        frame[name].cast(pl.String).str.strip_suffix(".0" * frame[name].dtype.is_float()) for name in required
+    )
 
 
 def placed(rows: pl.DataFrame, utterances: pl.DataFrame, what: str) -> pl.DataFrame:
     """Take ``seq``, ``round`` and ``speaker`` from the utterance that each row names."""
     for game_id, ref in rows.join(utterances, on=_PLACE, how="anti").select(_PLACE).head(1).iter_rows():
+        stray = "" if game_id in utterances["game_id"] else ": it has no talk of such a game"
         raise InputError(
-            f"The {what} name ref {ref!r} of game {game_id!r}, which is no utterance of this corpus. "
+            f"The {what} name ref {ref!r} of game {game_id!r}, which is no utterance of this corpus{stray}. "
             "Take both from corpus.utterances, and keep them as text."
         )
     facts = ("seq", "round", "speaker")

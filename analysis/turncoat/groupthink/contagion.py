@@ -17,14 +17,14 @@ from turncoat.features.audience import audiences
 from turncoat.features.declaration import study
 from turncoat.features.labels import label_names, labelled, uses_of
 from turncoat.inference import stats
-from turncoat.inference.measures import Excess, Measure, Slope
+from turncoat.inference.measures import Cases, Excess, Slope
 from turncoat.inference.results import RESULT_COLUMNS, SIZES, Result, results
 
 HEARD, ADOPTION, JUST_HEARD = "heard", "adoption", "just heard"
 _MEASURES = {
-    HEARD: "What hearing a use adds to the chance of a first use",
-    ADOPTION: "The excess of first uses by players who could hear an earlier one",
-    JUST_HEARD: "The excess of first uses that come straight after another",
+    HEARD: "what hearing a use adds to the chance of a first use",
+    ADOPTION: "the excess of first uses by players who could hear an earlier one",
+    JUST_HEARD: "the excess of first uses that come straight after another",
 }
 _ALL_HEAR = (
     "At no moment could some of those yet to use it hear an earlier use and others not, so there is nobody to "
@@ -47,9 +47,11 @@ _COLUMNS = {
 }
 
 
-def _cases(corpus: Corpus, label: str | None = None) -> list[Measure]:
-    measures = _measures(_traced(analysable(corpus), label_names(corpus, label)))
-    return [own for own in measures if own.rows.height] or [*measures]
+def _cases(corpus: Corpus, label: str | None = None) -> list[Cases]:
+    slope, shares = _measures(_traced(analysable(corpus), label_names(corpus, label)))
+    # A share's baseline is that of the whole round, so players who hear more would seem to differ from the others.
+    first_uses = Cases(shares.rows, by=_KEYS)
+    return [slope, first_uses] if slope.rows.height else [first_uses]
 
 
 @study(
@@ -90,7 +92,7 @@ def label_spread(corpus: Corpus, label: str | None = None) -> pl.DataFrame:
     polars.DataFrame
         A row for each ``label`` and ``design``, with the result columns, and the label's ``n_uses``, ``n_unread``
         and ``source``. ``n`` counts turns for ``heard``, and first uses for the others. Holm's correction covers all
-        rows. For ``heard``, :func:`cases` and :func:`compare` give the ``observed`` slope.
+        rows. :func:`compare` takes only ``heard``, and its ``observed`` slope.
 
     See Also
     --------
@@ -124,10 +126,7 @@ def _table(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
     rows = [key | _excess_slope(sums[key["label"],]) | slope.sizes(cells) for key, cells in slope.groups()]
     numbers = dict.fromkeys((*stats.Test._fields, "observed", "baseline"), schema.NUMBER)
     found = pl.DataFrame(rows, dict.fromkeys(_KEYS, schema.TEXT) | numbers | SIZES)
-    # Without turns to compare, a shuffle cannot change who had heard.
-    possible = pl.when(design=ADOPTION).then(pl.col("label").is_in(found["label"].implode()))
-    possible = possible.otherwise((pl.col("value") + pl.col("baseline")).sum().over(_KEYS) > 0)
-    if (shares := shares.with_rows(shares.rows.filter(possible))).rows.height:
+    if shares.rows.height:
         found = pl.concat([found, shares.estimates()], how="diagonal")
     unread = pl.col("unread")
     about = uses_of(corpus, labels).group_by("label")
@@ -142,7 +141,7 @@ def _table(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
         table,
         simulated=corpus.games["simulated"].any(),
         obstacle=pl.when(n=0).then(pl.col("design").replace_strict(_OBSTACLES)),
-        measures=pl.format("{} of “{}”", pl.col("design").replace_strict(_MEASURES), "label"),
+        measures=pl.format("For “{}”, {}", "label", pl.col("design").replace_strict(_MEASURES)),
     ).select(
         *_KEYS, *RESULT_COLUMNS, "observed", "n_uses", "n_unread", pl.col("source").list.join(" and "), "simulated"
     )
@@ -151,6 +150,9 @@ def _table(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
 def _measures(traced: pl.DataFrame) -> tuple[Slope, Excess]:
     turns = traced.filter(design=HEARD).drop(*_SLOPE_SUMS, "baseline")
     first_uses = traced.filter(pl.col("design").is_in([ADOPTION, JUST_HEARD])).drop(*_SLOPE_SUMS, "x")
+    # Without turns to compare, a shuffle cannot change who had heard.
+    possible = pl.when(design=ADOPTION).then(pl.col("label").is_in(turns["label"].unique().implode()))
+    first_uses = first_uses.filter(possible.otherwise((pl.col("y") + pl.col("baseline")).sum().over(_KEYS) > 0))
     return (
         Slope(turns, "x", "y", strata=("game_id", "round", "earlier_uses"), by=_KEYS),
         Excess(first_uses.rename({"y": "value"}), "value", baseline="baseline", by=_KEYS),

@@ -13,7 +13,7 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import IS_PLAY
-from turncoat.features.audience import FORGOTTEN, HEARD, NOTES, ROUTES, UNHEARD, Audience, Players, Span, audiences
+from turncoat.features.audience import FORGOTTEN, HEARD, NOTES, UNHEARD, Audience, Knowing, Players, Span, audiences
 from turncoat.hallucination.tree import by_claim
 
 
@@ -81,16 +81,15 @@ class Course:
                 starting[span.start].append(span._replace(players=span.players & ~audience.bit(speaker)))
         leaving: dict[float, Players] = {seq + 1: player for player, seq in self._asserted.items()}
         moments = {origin + 1, math.inf, *leaving, *starting, *(s.end for own in starting.values() for s in own)}
-        knowing: dict[tuple[int, float], Players] = {}
+        knowing = Knowing()
         for now, then in pairwise(sorted(moments)):
             at_risk &= ~leaving.get(now, 0)
-            for players, _, end, route in starting.get(now, ()):
-                knowing[route, end] = knowing.get((route, end), 0) | players
-                self.exposed |= players & at_risk
-            knowing = {key: players for key, players in knowing.items() if key[1] > now}
+            knowing.add(starting.get(now, ()))
+            for span in starting.get(now, ()):
+                self.exposed |= span.players & at_risk
             start, end = (bisect_left(turns.seqs, max(moment, origin + 1)) for moment in (now, then))
             if start < end and (speakers := at_risk & turns.speakers(start, end)):
-                self._stretches.append(Stretch(start, end, _by_route(speakers, knowing)))
+                self._stretches.append(Stretch(start, end, [speakers & own for own in knowing.by_route(now)]))
 
     @property
     def could_adopt(self) -> Players:
@@ -116,16 +115,6 @@ class Course:
                         if players and (count := turns.count(players, first, stop)):
                             seq = turns.last(players, stop) if by_player else None
                             yield number, route, count, int(players & asserter > 0), name, seq
-
-
-def _by_route(players: Players, knowing: dict[tuple[int, float], Players]) -> list[Players]:
-    """Each player counts under the strongest route that they have."""
-    by_route = [0] * len(ROUTES)
-    for (route, _), reached in sorted(knowing.items(), reverse=True):
-        by_route[route] |= players & reached
-        players &= ~reached
-    by_route[UNHEARD] = players
-    return by_route
 
 
 def courses(corpus: Corpus, statements: pl.DataFrame) -> Iterator[tuple[str, str, Course]]:
