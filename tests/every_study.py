@@ -29,7 +29,8 @@ def awkward_corpus(folder):
     mixed = simulated.join(tc.load(folder, probes=True), tc.simulate_debates(6, imitation=0.5))
     ids = mixed.games["game_id"].to_list()
     random.Random(0).shuffle(ids)
-    return mixed.select(ids[0]).join(*map(mixed.select, ids[1:]))
+    mixed = mixed.select(ids[0]).join(*map(mixed.select, ids[1:]))
+    return mixed.with_labels(mixed.utterances.gather_every(5).with_columns(label=pl.lit("hedging")))
 
 
 def results(corpus, names=None):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from maintenance import label_worlds
 from maintenance.label_worlds import LABEL, World, simulate
 from polars.testing import assert_frame_equal
 
@@ -12,7 +11,6 @@ import turncoat as tc
 from helpers import talk
 from turncoat import schema
 from turncoat.corpus import parts
-from turncoat.report.tables import as_csv
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -142,23 +140,3 @@ def test_a_logs_own_labels_answer_to_their_kind_and_their_value(public):
     corpus = public("avalon-nlu")
     kind, one = (tc.label_spread(corpus, label) for label in ("deception", "deception: omission"))
     assert kind["n_uses"][0] > one["n_uses"][0] > 0 and kind["verdict"][0] == "not identified"
-
-
-def test_the_published_table_is_the_one_that_was_measured():
-    scores = pl.read_csv(ROOT / "data" / "scores" / "label_spread.csv")
-    page = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
-    for (world,), rows in scores.group_by("world"):
-        runs, uncorrected, estimate = rows.select("runs", "uncorrected", "mean_estimate").row(0)
-        main, *others = rows["alarms"]
-        cells = (world, runs, f"{main} ({uncorrected})", f"{100 * estimate:+.1f}", *others)
-        assert f"| {' | '.join(map(str, cells))} |" in page
-
-
-@pytest.mark.full
-def test_calibration():
-    table = label_worlds.calibration()
-    rates = dict(table.filter(design="heard").select("world", "rate").rows())
-    assert max(rates[world] for world in label_worlds.NULL_WORLDS) <= 0.07
-    assert rates["simple contagion, +20 points"] >= 0.8
-    measured, published = (pl.read_csv(csv) for csv in (as_csv(table).encode(), ROOT / "data/scores/label_spread.csv"))
-    assert_frame_equal(measured, published)

@@ -129,8 +129,8 @@ def _table(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
     if shares.rows.height:
         found = pl.concat([found, shares.estimates()], how="diagonal")
     unread = pl.col("unread")
-    about = uses_of(corpus, labels).group_by("label")
-    about = about.agg(n_uses=(~unread).sum(), n_unread=unread.sum(), source=pl.col("source").unique().sort())
+    by_label = uses_of(corpus, labels).group_by("label")
+    about = by_label.agg(n_uses=(~unread).sum(), n_unread=unread.sum(), source=pl.col("source").unique().sort())
     table = (
         pl.DataFrame([(label, design) for label in labels for design in _MEASURES], _KEYS, orient="row")
         .join(found, on=_KEYS, how="left", maintain_order="left")
@@ -178,8 +178,8 @@ def _excess_slope(games: pl.DataFrame) -> Result:
 def _traced(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
     said = corpus.utterances.filter(IS_PLAY).select("game_id", "seq", "ref", "round", player="speaker")
     seq, unread = pl.col("seq"), pl.col("unread")
-    marked = uses_of(corpus, labels).group_by("game_id", "label", maintain_order=True)
-    marked = marked.agg(uses=seq.filter(~unread), unread=seq.filter(unread)).filter(pl.col("uses").list.len() > 0)
+    grouped = uses_of(corpus, labels).group_by("game_id", "label", maintain_order=True)
+    marked = grouped.agg(uses=seq.filter(~unread), unread=seq.filter(unread)).filter(pl.col("uses").list.len() > 0)
     by_game = {game_id: [*own] for game_id, own in groupby(marked.iter_rows(), lambda row: row[0])}
     rows: list[tuple[Any, ...]] = []
     for game, audience in audiences(corpus, said.filter(pl.col("game_id").is_in([*by_game])).sort("game_id", "seq")):
