@@ -81,6 +81,7 @@ from .groupthink import injected_votes as injected_votes
 from .groupthink import label_spread as label_spread
 from .groupthink import private_gaps as private_gaps
 from .groupthink import support_by_place as support_by_place
+from .groupthink import suspicion_spread as suspicion_spread
 from .groupthink import treatment_effects as treatment_effects
 from .groupthink import vote_sequence as vote_sequence
 from .groupthink import wrong_cascades as wrong_cascades

@@ -6,6 +6,7 @@ _CONTENTS = (
     "belief_shifts",
     "cascade_rates",
     "cascade_starters",
+    "cascade_story",
     "cascades",
     "conformity",
     "first_vote_agreement",
@@ -16,6 +17,8 @@ _CONTENTS = (
     "lexical_entrainment",
     "preference_falsification",
     "support_by_place",
+    "suspicion_recency",
+    "suspicion_spread",
     "wrong_cascades",
 )
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS, topic=True)

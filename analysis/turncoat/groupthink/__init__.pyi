@@ -18,6 +18,9 @@ from .first_votes import first_vote_agreement as first_vote_agreement
 from .influence import herding as herding
 from .persuasion.shifts import belief_shifts as belief_shifts
 from .planning import games_needed as games_needed
+from .story import cascade_story as cascade_story
+from .suspicion.spread import suspicion_recency as suspicion_recency
+from .suspicion.spread import suspicion_spread as suspicion_spread
 from .treatments import treatment_effects as treatment_effects
 from .vote_order import support_by_place as support_by_place
 from .vote_order import vote_sequence as vote_sequence

@@ -15,6 +15,8 @@ from .roles import role_probabilities as role_probabilities
 from .rounds import shares_along as shares_along
 from .slots import eliminations_by_slot as eliminations_by_slot
 from .spread import claim_timeline as claim_timeline
+from .story import cascade_story as cascade_story
+from .suspicion import suspicion_spread as suspicion_spread
 from .transmission import claim_tree as claim_tree
 from .treatments import treatment_effects as treatment_effects
 from .votes import support_by_place as support_by_place

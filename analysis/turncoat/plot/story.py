@@ -1,0 +1,134 @@
+"""One cascade as a story, with time across and players down."""
+
+import textwrap
+from typing import Any
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from turncoat.errors import InputError
+from turncoat.plot.style import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PAGE,
+    PALE,
+    VERMILION,
+    axes_or_new,
+    label,
+    stamp_if_simulated,
+    styled,
+)
+
+_HOLLOW = {"mfc": "white", "mew": 1.0}
+# Each act's words in the legend, and its look. Shape and fill tell them apart without colour.
+_ACTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "accuses": ("accuses", {"marker": "v", "color": VERMILION, "ms": 7}),
+    "defends": ("defends", {"marker": "^", "color": BLUE, "ms": 6.5, **_HOLLOW}),
+    "speaks": ("the target speaks", {"marker": "|", "color": GREY, "ms": 7, "mew": 1.5}),
+    "nominates": ("nominates", {"marker": "*", "color": INK, "ms": 9, "mew": 0}),
+    "turns to suspect": ("private belief turns", {"marker": "o", "color": ORANGE, "mec": INK, "ms": 5.5, "mew": 0.6}),
+    "votes against": ("votes them out", {"marker": "s", "color": INK, "ms": 6}),
+    "votes otherwise": ("votes otherwise", {"marker": "s", "color": INK, "ms": 5.5, **_HOLLOW}),
+    "rejects their party": ("rejects their party", {"marker": "D", "color": INK, "ms": 5}),
+    "approves their party": ("approves their party", {"marker": "D", "color": INK, "ms": 4.5, **_HOLLOW}),
+    "is voted out": ("is voted out", {"marker": "X", "color": INK, "ms": 8, "mew": 0}),
+    "takes this side": ("takes this side", {"marker": "s", "color": VERMILION, "ms": 6}),
+    "takes another": ("takes another", {"marker": "s", "color": BLUE, "ms": 5.5, **_HOLLOW}),
+}
+_BELIEFS = ("already suspects", "turns to suspect", "stops suspecting")
+_MOST_PLAYERS = 30
+
+
+@styled
+def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Draw :func:`turncoat.groupthink.cascade_story`: who accused, whose private belief turned, and the votes.
+
+    The target is on top, and then come the players in the order in which they took the cascade's side, 30 at most.
+    A band runs for as long as the target is a player's top suspect. Teams are on the right, where they are known.
+    """
+    if "step" not in story or story["episode_id"].n_unique() != 1:
+        raise InputError("Give the table of one episode, from tc.groupthink.cascade_story(corpus).")
+    episode, everyone = story.row(0, named=True), _in_order(story)
+    players = everyone.head(_MOST_PLAYERS).with_row_index("line")
+    marks = story.drop_nulls("step").join(players.select("player", "line"), on="player", maintain_order="left")
+    ax = axes_or_new(ax, PAGE, 1.45 + 0.21 * players.height)
+    inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
+    steps = story["step"].drop_nulls().to_numpy().max()
+    _draw_beliefs(ax, marks, steps + 0.5)
+    # In a long round, smaller marks stay apart.
+    scale = min(1.0, max(0.55, 11 * inches / steps))
+    for act, (words, look) in _ACTS.items():
+        if (own := marks.filter(act=act)).height:
+            ax.plot(own["step"], own["line"], ls="none", label=words, zorder=3, **look | {"ms": scale * look["ms"]})
+    _name_players(ax, players, 24 if inches > 4 else 14)
+    ax.xaxis.set_major_locator(MaxNLocator(max(2, int(1.5 * inches)), integer=True, min_n_ticks=1))
+    shown = f" ({players.height} of {everyone.height:,} players)" * (players.height < everyone.height)
+    ax.set(xlim=(0.3, steps + 0.7), xlabel=f"Events in order{shown}")
+    columns = max(1, min(4, int(inches / 1.3)))
+    legend = ax.legend(
+        ncols=columns,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        borderaxespad=0,
+        handlelength=1.2,
+        handletextpad=0.4,
+        columnspacing=1,
+        labelspacing=0.3,
+        markerscale=1 / scale,
+        fontsize=7,
+    )
+    lines = -(-len(legend.get_texts()) // columns)
+    ax.set_title(textwrap.fill(_title(episode), int((16 if inches > 4 else 11) * inches)), pad=9 + 10 * lines)
+    stamp_if_simulated(ax, story)
+    return ax
+
+
+def _in_order(story: pl.DataFrame) -> pl.DataFrame:
+    side = story["side"][0]
+    joins = {"accuse": "accuses", "defend": "defends", "eliminate": "votes against", "spare": "votes otherwise"}
+    players = story.group_by("player", maintain_order=True).agg(
+        pl.col("team").first(),
+        is_target=(pl.col("player").first() == pl.col("target").first()).fill_null(False) & (side in joins),
+        joined=pl.col("step").filter(act=joins.get(side, "takes this side")).min(),
+    )
+    return players.sort(~pl.col("is_target"), "joined", nulls_last=True, maintain_order=True)
+
+
+def _draw_beliefs(ax: Axes, marks: pl.DataFrame, end: float) -> None:
+    beliefs = marks.filter(pl.col("act").is_in(_BELIEFS))
+    spells = beliefs.with_columns(until=pl.col("step").shift(-1).over("player").fill_null(end))
+    if (spells := spells.filter(pl.col("act") != "stops suspecting")).height:
+        look: dict[str, Any] = {"color": ORANGE, "alpha": 0.35, "linewidth": 7, "zorder": 2}
+        ax.hlines(spells["line"], spells["step"], spells["until"], label="their private top suspect", **look)
+
+
+def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> None:
+    ax.set_yticks(players["line"], [label(player, longest) for player in players["player"]])
+    ax.set_ylim(players.height - 0.4, -0.6)
+    ax.grid(axis="y", color=PALE, linewidth=0.5)
+    ax.set_axisbelow(True)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    if players["is_target"][0]:
+        ax.axhspan(-0.5, 0.5, color=PALE, alpha=0.5, linewidth=0, zorder=0)
+        ax.get_yticklabels()[0].set_fontweight("bold")
+    for line, team in players.drop_nulls("team").select("line", "team").iter_rows():
+        look: dict[str, Any] = {"color": VERMILION, "weight": "bold"} if team == "evil" else {"color": GREY}
+        place = ax.get_yaxis_transform()
+        ax.annotate(label(team, 10), (1, line), (4, 0), place, "offset points", va="center", size=7.5, **look)
+
+
+def _title(episode: dict[str, Any]) -> str:
+    side, target = episode["side"], label(episode["target"], 20)
+    count = f"{episode['size']:,} of {episode['eligible']:,}"
+    if side == "answer":
+        truth = {True: ", which is right", False: ", which is wrong", None: ""}[episode["right"]]
+        return f"{count} come to answer {target}{truth}"
+    if side in ("yes", "no"):
+        return f"Round {episode['round']}: {count} vote {side}"
+    verb = {"eliminate": "vote against", "spare": "vote to spare"}.get(side, side)
+    truth = {True: "who is innocent", False: "who is evil", None: "whose team is unknown"}[episode["innocent"]]
+    return f"Round {episode['round']}: {count} {verb} {target}, {truth}"
