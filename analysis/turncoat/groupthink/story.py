@@ -46,13 +46,18 @@ def cascade_story(
         In open talk the acts are ``accuses``, ``defends``, ``nominates`` and the target's own ``speaks``. In private,
         a player ``already suspects`` the target most, ``turns to suspect`` them or ``stops suspecting`` them. A voter
         ``votes against`` the target or ``votes otherwise``, and ``rejects their party`` or ``approves their party``.
-        The target ``is voted out``. Where the cascade is about an answer or a motion, a player ``takes this side`` or
+        The target ``is eliminated``. Where the cascade is about an answer or a motion, a player ``takes this side`` or
         ``takes another``.
 
     See Also
     --------
     cascades : all episodes.
     belief_shifts : whether accusations cause such turns.
+
+    References
+    ----------
+    .. [1] Bikhchandani, Hirshleifer and Welch (1992). A theory of fads, fashion, custom, and cultural change as
+       informational cascades. Journal of Political Economy 100(5).
 
     Examples
     --------
@@ -147,9 +152,8 @@ def _votes(game: Corpus, episode: Episode) -> pl.DataFrame:
         .when((pl.col("form") == "player") | (pl.col("about") == target))
         .then(pl.lit("votes otherwise"))
     )
-    voted_out = pl.col("value").is_in(["vote", "execution"])
-    out = game.events.filter(voted_out, kind="death", round=episode["round"], target=target)
-    out = out.select("seq", "ref", player="target", act=pl.lit("is voted out"), moment="seq")
+    out = game.events.filter(pl.col("value").ne_missing("night"), kind="death", round=episode["round"], target=target)
+    out = out.select("seq", "ref", player="target", act=pl.lit("is eliminated"), moment="seq")
     return pl.concat([votes.with_columns(act=act).drop_nulls("act").select(out.columns), out])
 
 

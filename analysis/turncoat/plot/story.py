@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from turncoat.errors import InputError
@@ -29,17 +30,17 @@ _ACTS: dict[str, tuple[str, dict[str, Any]]] = {
     "defends": ("defends", {"marker": "^", "color": BLUE, "ms": 6.5, **_HOLLOW}),
     "speaks": ("the target speaks", {"marker": "|", "color": GREY, "ms": 7, "mew": 1.5}),
     "nominates": ("nominates", {"marker": "*", "color": INK, "ms": 9, "mew": 0}),
-    "turns to suspect": ("private belief turns", {"marker": "o", "color": ORANGE, "mec": INK, "ms": 5.5, "mew": 0.6}),
-    "votes against": ("votes them out", {"marker": "s", "color": INK, "ms": 6}),
+    "turns to suspect": ("comes to suspect, in private", {"marker": "o", "color": ORANGE, "mec": INK, "ms": 5.5, "mew": 0.6}),
+    "votes against": ("votes against the target", {"marker": "s", "color": INK, "ms": 6}),
     "votes otherwise": ("votes otherwise", {"marker": "s", "color": INK, "ms": 5.5, **_HOLLOW}),
-    "rejects their party": ("rejects their party", {"marker": "D", "color": INK, "ms": 5}),
-    "approves their party": ("approves their party", {"marker": "D", "color": INK, "ms": 4.5, **_HOLLOW}),
-    "is voted out": ("is voted out", {"marker": "X", "color": INK, "ms": 8, "mew": 0}),
+    "rejects their party": ("rejects a party with the target", {"marker": "D", "color": INK, "ms": 5}),
+    "approves their party": ("approves such a party", {"marker": "D", "color": INK, "ms": 4.5, **_HOLLOW}),
+    "is eliminated": ("is eliminated", {"marker": "X", "color": INK, "ms": 8, "mew": 0}),
     "takes this side": ("takes this side", {"marker": "s", "color": VERMILION, "ms": 6}),
     "takes another": ("takes another", {"marker": "s", "color": BLUE, "ms": 5.5, **_HOLLOW}),
 }
 _BELIEFS = ("already suspects", "turns to suspect", "stops suspecting")
-_MOST_PLAYERS = 30
+_MOST_PLAYERS, _NAME_SIZE = 30, 7.5
 
 
 @styled
@@ -49,41 +50,52 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     The target is on top, and then come the players in the order in which they took the cascade's side, 30 at most.
     A band runs for as long as the target is a player's top suspect. Teams are on the right, where they are known.
     """
-    if "step" not in story or story["episode_id"].n_unique() != 1:
+    if not isinstance(story, pl.DataFrame) or "step" not in story or story["episode_id"].n_unique() != 1:
         raise InputError("Give the table of one episode, from tc.groupthink.cascade_story(corpus).")
     episode, everyone = story.row(0, named=True), _in_order(story)
     players = everyone.head(_MOST_PLAYERS).with_row_index("line")
     marks = story.drop_nulls("step").join(players.select("player", "line"), on="player", maintain_order="left")
-    ax = axes_or_new(ax, PAGE, 1.45 + 0.21 * players.height)
-    inches = ax.get_position(original=True).width * ax.figure.bbox.width / ax.figure.dpi
-    steps = story["step"].drop_nulls().to_numpy().max()
-    _draw_beliefs(ax, marks, steps + 0.5)
+    ax = axes_or_new(ax, PAGE, max(3.1, 1.5 + 0.21 * players.height))
+    names = _name_players(ax, players, 24 if _inches(ax)[0] > 4 else 14)
+    width, steps = _inches(ax)[0], story["step"].drop_nulls().to_numpy().max()
     # In a long round, smaller marks stay apart.
-    scale = min(1.0, max(0.55, 11 * inches / steps))
+    scale = min(1.0, max(0.55, 11 * width / steps))
     for act, (words, look) in _ACTS.items():
         if (own := marks.filter(act=act)).height:
             ax.plot(own["step"], own["line"], ls="none", label=words, zorder=3, **look | {"ms": scale * look["ms"]})
-    _name_players(ax, players, 24 if inches > 4 else 14)
-    ax.xaxis.set_major_locator(MaxNLocator(max(2, int(1.5 * inches)), integer=True, min_n_ticks=1))
+        if act == "turns to suspect":
+            _draw_beliefs(ax, marks, steps + 0.7)
+    ax.xaxis.set_major_locator(MaxNLocator(max(2, int(1.5 * width)), integer=True, min_n_ticks=1))
     shown = f" ({players.height} of {everyone.height:,} players)" * (players.height < everyone.height)
     ax.set(xlim=(0.3, steps + 0.7), xlabel=f"Events in order{shown}")
-    columns = max(1, min(4, int(inches / 1.3)))
-    legend = ax.legend(
-        ncols=columns,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        borderaxespad=0,
-        handlelength=1.2,
-        handletextpad=0.4,
-        columnspacing=1,
-        labelspacing=0.3,
-        markerscale=1 / scale,
-        fontsize=7,
-    )
-    lines = -(-len(legend.get_texts()) // columns)
-    ax.set_title(textwrap.fill(_title(episode), int((16 if inches > 4 else 11) * inches)), pad=9 + 10 * lines)
+    _draw_heading(ax, _title(episode), 1 / scale)
+    height = _inches(ax)[1]
+    for name in names:
+        name.set_fontsize(min(_NAME_SIZE, 0.75 * 72 * height / players.height))
     stamp_if_simulated(ax, story)
     return ax
+
+
+def _inches(ax: Axes) -> tuple[float, float]:
+    """The width and height that the layout leaves to the axes."""
+    figure = ax.get_figure(root=True)
+    if figure and (layout := figure.get_layout_engine()):
+        layout.execute(figure)
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+
+
+def _draw_heading(ax: Axes, title: str, markerscale: float) -> None:
+    """The legend has as many columns as fit, and the title stands on it in as few lines as fit."""
+    spacing: dict[str, Any] = {"handlelength": 1.2, "handletextpad": 0.5, "columnspacing": 1.2, "labelspacing": 0.3}
+    place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
+    for columns in (4, 3, 2, 1):
+        box = ax.legend(ncols=columns, markerscale=markerscale, fontsize=7, **place, **spacing).get_window_extent()
+        if box.width <= ax.bbox.width:
+            break
+    for letters in range(len(title), 8, -4):
+        drawn = ax.set_title(textwrap.fill(title, letters), pad=6 + 72 * box.height / ax.figure.dpi)
+        if drawn.get_window_extent().width <= ax.bbox.width:
+            break
 
 
 def _in_order(story: pl.DataFrame) -> pl.DataFrame:
@@ -102,11 +114,16 @@ def _draw_beliefs(ax: Axes, marks: pl.DataFrame, end: float) -> None:
     spells = beliefs.with_columns(until=pl.col("step").shift(-1).over("player").fill_null(end))
     if (spells := spells.filter(pl.col("act") != "stops suspecting")).height:
         look: dict[str, Any] = {"color": ORANGE, "alpha": 0.35, "linewidth": 7, "zorder": 2}
-        ax.hlines(spells["line"], spells["step"], spells["until"], label="their private top suspect", **look)
+        ax.hlines(spells["line"], spells["step"], spells["until"], label="suspects the target most", **look)
 
 
-def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> None:
-    ax.set_yticks(players["line"], [label(player, longest) for player in players["player"]])
+def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> list[Text]:
+    """Names go on the left and teams on the right. Names that are cut to the same label get a number."""
+    short = pl.Series("name", [label(player, longest) for player in players["player"]]).to_frame()
+    name = pl.col("name")
+    numbered = pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, name.cum_count().over(name)))
+    ax.set_yticks(players["line"], short.select(numbered.otherwise(name)).to_series())
+    names = ax.get_yticklabels()
     ax.set_ylim(players.height - 0.4, -0.6)
     ax.grid(axis="y", color=PALE, linewidth=0.5)
     ax.set_axisbelow(True)
@@ -114,11 +131,12 @@ def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> None:
     ax.spines["left"].set_visible(False)
     if players["is_target"][0]:
         ax.axhspan(-0.5, 0.5, color=PALE, alpha=0.5, linewidth=0, zorder=0)
-        ax.get_yticklabels()[0].set_fontweight("bold")
+        names[0].set_fontweight("bold")
     for line, team in players.drop_nulls("team").select("line", "team").iter_rows():
         look: dict[str, Any] = {"color": VERMILION, "weight": "bold"} if team == "evil" else {"color": GREY}
         place = ax.get_yaxis_transform()
-        ax.annotate(label(team, 10), (1, line), (4, 0), place, "offset points", va="center", size=7.5, **look)
+        names.append(ax.annotate(label(team, 10), (1, line), (4, 0), place, "offset points", va="center", **look))
+    return names
 
 
 def _title(episode: dict[str, Any]) -> str:

@@ -20,6 +20,10 @@ from turncoat.features.edges import alignment_edges
 from turncoat.features.living import lifetimes
 from turncoat.features.open_play import TALK_ONLY, pooled
 
+#: How many of a player's accusers the speaker has heard, whether the last speech that they heard accused that
+#: player, and how many speeches the round has had. From 8 on, these are rounded down to a power of two.
+Situation = tuple[int, bool, int]
+_EXACT_PLACES = 8
 _ROW = ["game_id", "seq"]
 
 
@@ -29,7 +33,7 @@ class Speech(NamedTuple):
     #: The other living players, or nobody if the speaker is dead.
     candidates: Players
     accused: Players
-    #: Who hears it, with None for all, and how many further speeches are made before they do.
+    #: Who hears it, with None for all, and the place of the speech after which they do, or 0 for at once.
     hearings: Sequence[tuple[Sequence[str] | None, int]]
     #: How many of the game's players had died by then.
     deaths: int
@@ -76,21 +80,17 @@ def _speeches(games: Corpus) -> pl.DataFrame:
 
 def _read(rows: list[Any], bits: dict[str, Players], deaths: list[int], living: list[Players]) -> Iterator[Speech]:
     seqs = [row[2] for row in rows]
-    for place, (_, _, seq, ref, speaker, targets, listeners, learned) in enumerate(rows, 1):
+    for _, _, seq, ref, speaker, targets, listeners, learned in rows:
         dead = bisect_right(deaths, seq)
         others = living[dead] & ~bits[speaker]
         accused = sum(bits.get(target, 0) for target in set(targets or ()))
-        delays = (max(bisect_right(seqs, moment) - place, 0) for moment in learned)
-        hearings = [*zip(listeners, delays, strict=True)]
+        places = (bisect_right(seqs, moment) - 1 if moment > seq else 0 for moment in learned)
+        hearings = [*zip(listeners, places, strict=True)]
         yield Speech(ref, speaker, others if living[dead] & bits[speaker] else 0, accused & others, hearings, dead)
 
 
-def chances(speeches: Iterable[Speech], most: int) -> Iterator[tuple[Speech, int, bool, Players]]:
-    """For each speech, the players whom its speaker has yet to accuse, in groups.
-
-    A group is given by how many of their accusers the speaker has heard, up to ``most``, and by whether the last
-    speech that the speaker heard accused them.
-    """
+def chances(speeches: Iterable[Speech], most: int) -> Iterator[tuple[Speech, Situation, Players]]:
+    """For each speech, the players whom its speaker has yet to accuse, in groups that share a situation."""
     own: defaultdict[str, Players] = defaultdict(int)
     aloud: defaultdict[str, Players] = defaultdict(int)
     whispered: defaultdict[str, dict[str, Players]] = defaultdict(dict)
@@ -105,18 +105,19 @@ def chances(speeches: Iterable[Speech], most: int) -> Iterator[tuple[Speech, int
             for accuser, accused in whispered[speaker].items():
                 levels = _with_accuser(levels, accused & ~aloud[accuser])
         rest = speech.candidates & ~own[speaker]
+        stage = place if place < _EXACT_PLACES else 1 << place.bit_length() - 1
         for heard in range(most + 1):
             if not rest:
                 break
             group = rest & ~levels[heard] if heard < most else rest
             rest ^= group
             if fresh := group & recent:
-                yield speech, heard, True, fresh
+                yield speech, (heard, True, stage), fresh
             if group != fresh:
-                yield speech, heard, False, group ^ fresh
+                yield speech, (heard, False, stage), group ^ fresh
         own[speaker] |= speech.accused
-        for listeners, delay in speech.hearings:
-            due[place + delay].append((listeners, speech))
+        for listeners, held_until in speech.hearings:
+            due[max(place, held_until)].append((listeners, speech))
         for listeners, said in due.pop(place, ()):
             if listeners is None:
                 last = (place, said.accused)

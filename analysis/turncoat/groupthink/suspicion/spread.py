@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import groupby
-from typing import Any
 
 import polars as pl
 
@@ -17,34 +16,32 @@ from turncoat.groupthink.suspicion.rounds import chances, rounds_of
 from turncoat.groupthink.suspicion.twins import counted, shuffled, without_copying
 from turncoat.inference.contrasts import difference
 from turncoat.inference.measures import Mean, Measure, Rate, Slope
-from turncoat.inference.results import ASSOCIATION, NO_EVIDENCE, NOT_IDENTIFIED, RESULT_COLUMNS, results
+from turncoat.inference.results import RESULT_COLUMNS, results
 
 _HEARD = "earlier_accusers"
-_CELL = {_HEARD: schema.INTEGER, "just_accused": schema.BOOLEAN, "n": schema.NUMBER, "value": schema.NUMBER}
+_STRATA = (_HEARD, "earlier_speeches")
+_SITUATION = {_HEARD: schema.INTEGER, "just_accused": schema.BOOLEAN, "earlier_speeches": schema.INTEGER}
+_CELL = _SITUATION | {"n": schema.NUMBER, "value": schema.NUMBER}
 _GAP = dict.fromkeys(("baseline", "gap", "gap_low", "gap_high", "p_value"), schema.NUMBER)
-_GAMES_REPLAYED = 1000
+_GAMES_REPLAYED, _GAMES_SHUFFLED, _SHUFFLES, _MOST = 1000, 20_000, 20, 100
 _CURE = "Talk alone cannot tell copying from shared evidence: record private beliefs, or assign who hears what."
 
 
-def _check(most: int, shuffles: int = 1, seed: int = 0) -> None:
-    if not all(isinstance(number, int) for number in (most, shuffles, seed)) or min(most, shuffles, seed + 1) < 1:
-        raise InputError("Give whole numbers: at least 1 for most and for shuffles, and at least 0 for seed.")
+def _check(most: int, shuffles: int | None, seed: int) -> None:
+    if not (isinstance(most, int) and 1 <= most <= _MOST):
+        raise InputError(f"Give as most a whole number of accusers from 1 to {_MOST}, not {most!r}.")
+    if not (shuffles is None or (isinstance(shuffles, int) and shuffles > 0)):
+        raise InputError(f"Give as shuffles a whole number of at least 1, not {shuffles!r}.")
+    if not (isinstance(seed, int) and seed >= 0):
+        raise InputError(f"Give as seed a whole number of at least 0, not {seed!r}.")
 
 
 @by_partition_sorted
 def _by_speech(corpus: Corpus, most: int) -> pl.DataFrame:
     rows = [
-        (
-            talk.game_id,
-            talk.number,
-            said.ref,
-            said.speaker,
-            heard,
-            recent,
-            *map(int.bit_count, (own, own & said.accused)),
-        )
+        (talk.game_id, talk.number, said.ref, said.speaker, *key, own.bit_count(), (own & said.accused).bit_count())
         for talk in rounds_of(corpus)
-        for said, heard, recent, own in chances(talk.speeches, most)
+        for said, key, own in chances(talk.speeches, most)
     ]
     place = {"game_id": schema.TEXT, "round": schema.INTEGER, "ref": schema.TEXT, "player": schema.TEXT}
     return with_game(pl.DataFrame(rows, place | _CELL, orient="row"), corpus)
@@ -75,25 +72,32 @@ def _curve(cells: pl.DataFrame) -> Rate:
     return Rate(cells, "value", n="n", by=_HEARD)
 
 
-def _recency(cells: pl.DataFrame) -> Slope:
-    cells = cells.filter(pl.col(_HEARD) > 0)
-    if cells.is_empty():
-        raise NotAnswerable("Nobody speaks after hearing a third player accused in these games.")
+def _recency(cells: pl.DataFrame, *by: str) -> Slope:
+    """Two accusers in two speeches mark a likelier target than two in six, and a more recent one: hence the strata."""
     x, y = pl.col("just_accused") * pl.col("n"), pl.col("value")
-    return Slope(cells.with_columns(cases="n", x=x, y=y, xx=x, xy=pl.col("just_accused") * y), strata=[_HEARD])
+    cells = cells.filter(pl.col(_HEARD) > 0).with_columns(cases="n", x=x, y=y, xx=x, xy=pl.col("just_accused") * y)
+    return Slope(cells, strata=_STRATA, by=by)
 
 
-def _curve_cases(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed: int = 0) -> Rate:
+def _followed(cells: pl.DataFrame) -> pl.DataFrame:
+    if not cells[_HEARD].sum():
+        raise NotAnswerable("Nobody speaks after hearing a third player accused in these games.")
+    return cells
+
+
+def _curve_cases(corpus: Corpus, *, most: int = 3, shuffles: int | None = None, seed: int = 0) -> Rate:
     _check(most, shuffles, seed)
     return _curve(_with_accusations(_by_speech(corpus, most)))
 
 
-def _recency_cases(corpus: Corpus, **options: Any) -> Slope:
-    return _recency(_curve_cases(corpus, **options).rows)
+def _recency_cases(corpus: Corpus, *, most: int = 3, shuffles: int | None = None, seed: int = 0) -> Slope:
+    return _recency(_followed(_curve_cases(corpus, most=most, shuffles=shuffles, seed=seed).rows))
 
 
-def _orders(corpus: Corpus, most: int, shuffles: int, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _orders(corpus: Corpus, most: int, shuffles: int | None, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     _check(most, shuffles, seed)
+    # The shuffles' own noise is in the jackknife, so many games need few.
+    shuffles = shuffles or max(1, min(_SHUFFLES, _GAMES_SHUFFLED // len(corpus)))
     cells = _with_accusations(_by_game(corpus, most, shuffles, seed))
     return cells.filter(shuffled=False), cells.filter(shuffled=True)
 
@@ -104,15 +108,9 @@ def _gap(real: Measure, mixed: Measure) -> tuple[float | None, ...]:
     return tuple(found.get(name) for name in ("baseline", "estimate", "ci_low", "ci_high", "p_value"))
 
 
-def _judged(table: pl.DataFrame, simulated: bool, subject: pl.Expr) -> pl.DataFrame:
-    points = [(100 * pl.col(bound)).round(1) for bound in ("gap_low", "gap_high")]
-    size = pl.format("{} differs from the shuffled order's by {} to {} points", subject, *points)
-    reasons: dict[str, Any] = {
-        ASSOCIATION: pl.format("{}. {}", size, pl.lit(_CURE)),
-        NO_EVIDENCE: pl.format("{}, which chance can explain. {}", size, pl.lit(_CURE)),
-        NOT_IDENTIFIED: f"Too few independent clusters of games differ from their shuffled order in this. {_CURE}",
-    }
-    return results(table, simulated=simulated, bounds=("gap_low", "gap_high"), reasons=reasons)
+def _judged(table: pl.DataFrame, simulated: bool, measures: str | pl.Expr) -> pl.DataFrame:
+    table = results(table, simulated=simulated, bounds=("gap_low", "gap_high"), measures=measures)
+    return table.with_columns(reason=pl.col("reason") + f" {_CURE}")
 
 
 def _no_copying(corpus: Corpus, used: pl.Series, most: int, seed: int) -> pl.DataFrame:
@@ -120,12 +118,8 @@ def _no_copying(corpus: Corpus, used: pl.Series, most: int, seed: int) -> pl.Dat
     step = -(-len(ids) // _GAMES_REPLAYED)
     rounds = [*rounds_of(analysable(corpus).select(ids.gather_every(step)))]
     rows = [(*key, *cell) for key, cell in counted(without_copying(rounds, seed), most).items()]
-    return pl.DataFrame(rows, _CELL, orient="row").group_by(_HEARD).agg(no_copying=_share())
-
-
-def _share(*where: pl.Expr) -> pl.Expr:
-    hits, trials = (pl.col(name).filter(*where) if where else pl.col(name) for name in ("value", "n"))
-    return (hits.sum() / trials.sum()).fill_nan(None)
+    share = pl.sum("value") / pl.sum("n")
+    return pl.DataFrame(rows, _CELL, orient="row").group_by(_HEARD).agg(no_copying=share)
 
 
 def _trial(corpus: Corpus, *, recency: bool) -> pl.DataFrame:
@@ -140,14 +134,15 @@ def _curve_table(real: pl.DataFrame, mixed: pl.DataFrame) -> pl.DataFrame:
         for heard in table[_HEARD]
     ]
     table = table.hstack(pl.DataFrame(gaps, _GAP, orient="row"))
-    return _judged(table, real["simulated"].any(), pl.lit("The chance of accusing"))
+    subject = pl.format("The chance of accusing after {} accuser(s), less that in a shuffled order,", _HEARD)
+    return _judged(table, real["simulated"].any(), subject)
 
 
 def _recency_table(real: pl.DataFrame, mixed: pl.DataFrame) -> pl.DataFrame:
-    slope = _recency(real)
-    gap = _gap(slope, _recency(mixed) if mixed[_HEARD].any() else slope.with_rows(slope.rows.clear()))
+    slope = _recency(_followed(real))
+    gap = _gap(slope, _recency(mixed))
     table = slope.estimates().drop("p_value").hstack(pl.DataFrame([gap], _GAP, orient="row"))
-    return _judged(table, real["simulated"].any(), pl.lit("What an accusation just before adds"))
+    return _judged(table, real["simulated"].any(), "What an accusation just before adds, beyond a shuffled order,")
 
 
 @study(
@@ -158,7 +153,7 @@ def _recency_table(real: pl.DataFrame, mixed: pl.DataFrame) -> pl.DataFrame:
     cases=_curve_cases,
     trial=partial(_trial, recency=False),
 )
-def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed: int = 0) -> pl.DataFrame:
+def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int | None = None, seed: int = 0) -> pl.DataFrame:
     """The chance of accusing a player, by how many of their accusers the speaker has heard. It cannot show influence.
 
     The chance is :math:`k / n`. Each speech by day gives one of the n chances for every other living player whom
@@ -175,8 +170,9 @@ def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed:
     ----------
     most : int
         Larger numbers of earlier accusers are pooled with this one.
-    shuffles : int
-        How often each round is shuffled. Where the table speaks in laps, each lap is shuffled alone.
+    shuffles : int, optional
+        How often each round is shuffled: by default 20 times, and fewer beyond 1,000 games. Where the table speaks in
+        laps, each lap is shuffled alone.
 
     Returns
     -------
@@ -184,8 +180,8 @@ def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed:
         For each number of ``earlier_accusers`` (``or_more`` in the pooled row): ``count`` of ``n`` chances as
         ``estimate``, with a 95% interval over clusters. ``baseline`` is the shuffled order's. The test is of their
         ``gap``, from ``gap_low`` to ``gap_high``. ``no_copying`` is the simulated world's, fitted to at most 1,000
-        games. ``just_before`` is the chance where the last speech heard accused the player, and ``longer_ago`` where
-        it did not. ``recency`` is their difference, and ``recency_baseline`` the shuffled order's.
+        games. ``recency``, from ``recency_low`` to ``recency_high``, is what it adds to the chance that the last
+        speech heard accused the player, and ``recency_baseline`` is the shuffled order's.
 
     See Also
     --------
@@ -209,14 +205,12 @@ def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed:
     ([0, 1, 2, 3], ['no evidence'])
     """
     real, mixed = _orders(corpus, most, shuffles, seed)
-    recent = pl.col("just_accused")
-    shares = {"just_before": _share(recent), "longer_ago": _share(~recent, pl.col(_HEARD) > 0)}
-    recency = shares["just_before"] - shares["longer_ago"]
+    recency = {"recency": "estimate", "recency_low": "ci_low", "recency_high": "ci_high"}
     table = _curve_table(real, mixed).with_columns(or_more=pl.col(_HEARD) == most)
     for more in (
         _no_copying(corpus, real["game_id"], most, seed),
-        real.group_by(_HEARD).agg(**shares, recency=recency),
-        mixed.group_by(_HEARD).agg(recency_baseline=recency),
+        _recency(real, _HEARD).estimates().select(_HEARD, **recency),
+        _recency(mixed, _HEARD).estimates().select(_HEARD, recency_baseline="estimate"),
     ):
         table = table.join(more, on=_HEARD, how="left", maintain_order="left")
     first = (_HEARD, "or_more", "estimate", "ci_low", "ci_high", "baseline", "no_copying")
@@ -231,14 +225,15 @@ def suspicion_spread(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed:
     cases=_recency_cases,
     trial=partial(_trial, recency=True),
 )
-def suspicion_recency(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed: int = 0) -> pl.DataFrame:
+def suspicion_recency(corpus: Corpus, *, most: int = 3, shuffles: int | None = None, seed: int = 0) -> pl.DataFrame:
     r"""How much likelier a player is to be accused when the last speech heard accused them. It cannot show influence.
 
     The chances to accuse, and the arguments, are those of :func:`suspicion_spread`. The estimate is
-    :math:`\sum_k w_k (p_{k1} - p_{k0}) / \sum_k w_k`. Among speakers who had heard k accusers, :math:`p_{k1}` is the
-    share taken of the :math:`n_{k1}` chances just after an accusation, :math:`p_{k0}` that of the :math:`n_{k0}`
-    others, and :math:`w_k = n_{k1} n_{k0} / (n_{k1} + n_{k0})`. Evidence that drifts raises it as copying does, so it
-    is at most an ``association``.
+    :math:`\sum_s w_s (p_{s1} - p_{s0}) / \sum_s w_s`. A stratum s has the speakers who had heard equally many
+    accusers, equally far into the round. In it, :math:`p_{s1}` is the share taken of the :math:`n_{s1}` chances just
+    after an accusation, :math:`p_{s0}` that of the :math:`n_{s0}` others, and
+    :math:`w_s = n_{s1} n_{s0} / (n_{s1} + n_{s0})`. Evidence that drifts raises it as copying does, so it is at most
+    an ``association``.
 
     Returns
     -------
@@ -269,8 +264,8 @@ def suspicion_recency(corpus: Corpus, *, most: int = 3, shuffles: int = 20, seed
 
 def _odds_ratio(cells: pl.DataFrame, name: str) -> pl.DataFrame:
     recent, taken, passed = pl.col("just_accused"), pl.col("value"), pl.col("n") - pl.col("value")
-    strata = cells.group_by(_HEARD).agg(
+    strata = cells.group_by(_STRATA).agg(
         above=taken.filter(recent).sum() * passed.filter(~recent).sum() / pl.sum("n"),
         below=taken.filter(~recent).sum() * passed.filter(recent).sum() / pl.sum("n"),
     )
-    return strata.sort(_HEARD).select(pl.when(pl.sum("below") > 0).then(pl.sum("above") / pl.sum("below")).alias(name))
+    return strata.sort(_STRATA).select(pl.when(pl.sum("below") > 0).then(pl.sum("above") / pl.sum("below")).alias(name))

@@ -10,18 +10,18 @@ from numpy.typing import NDArray
 from scipy import optimize, special
 
 from turncoat.features.audience import Players
-from turncoat.groupthink.suspicion.rounds import Round, Speech, chances
+from turncoat.groupthink.suspicion.rounds import Round, Situation, Speech, chances
 
-#: For each number of accusers heard, and whether one has just spoken: the chances to accuse, and those taken.
-Counts = dict[tuple[int, bool], list[int]]
+#: The chances to accuse, and those taken.
+Counts = dict[Situation, list[int]]
 _SPEECHES_SIMULATED, _MOST_REPLAYS = 40_000, 100
 
 
 def counted(rounds: Iterable[Sequence[Speech]], most: int) -> Counts:
     counts: Counts = defaultdict(lambda: [0, 0])
     for speeches in rounds:
-        for speech, heard, recent, group in chances(speeches, most):
-            cell = counts[heard, recent]
+        for speech, situation, group in chances(speeches, most):
+            cell = counts[situation]
             cell[0] += group.bit_count()
             cell[1] += (group & speech.accused).bit_count()
     return counts
@@ -93,7 +93,7 @@ def _fitted(rounds: Sequence[Round]) -> tuple[float, float]:
 
 def _by_target(talk: Round) -> NDArray[np.int64]:
     """The chances to accuse each player, and those taken."""
-    groups = [(group, group & speech.accused) for speech, _, _, group in chances(talk.speeches, 0)]
+    groups = [(group, group & speech.accused) for speech, _, group in chances(talk.speeches, 0)]
     totals = np.zeros((2, talk.players), np.int64)
     for side, total in enumerate(totals):
         for players, count in Counter(pair[side] for pair in groups).items():
