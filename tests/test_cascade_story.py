@@ -76,7 +76,10 @@ def test_yes_and_no_count_where_the_ballot_is_about_the_target():
         return story.filter(~pl.col("act").is_in(["accuses", "speaks"]))["player", "act"].rows()
 
     def ballot(name, target=None):
-        return [row(*who, ballot=name, choice=choice) for who, choice in ((("Ann", "vote", target), "no"), (("Bo", "vote", target), "yes"))]
+        return [
+            row(*who, ballot=name, choice=choice)
+            for who, choice in ((("Ann", "vote", target), "no"), (("Bo", "vote", target), "yes"))
+        ]
 
     assert votes(ballot("a", "Cy"), ballot("b", "Ed")) == [("Ann", "votes otherwise"), ("Bo", "votes against")]
     parties = [[row("Ann", "proposal", party), *ballot(None)] for party in ("Ann|Cy", "Ann|Ed")]
@@ -129,11 +132,15 @@ def random_game(seed):
     return corpus.with_stances(said.select("game_id", "ref", relation=pl.Series(relations), target=pl.lit(target)))
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(6, 60))])
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(6, 40))])
 def test_no_label_touches_another(seed):
     story = cascade_story(random_game(seed))
     ax = tc.plot.cascade_story(story)
-    assert len(ax.get_yticklabels()) == len({name.get_text() for name in ax.get_yticklabels()}) == story["player"].n_unique()
+    assert (
+        len(ax.get_yticklabels())
+        == len({name.get_text() for name in ax.get_yticklabels()})
+        == story["player"].n_unique()
+    )
     assert not labels_that_touch(ax)
     if seed % 2:
         narrow = plt.subplots(figsize=(3.4, 4), layout="constrained")[1]

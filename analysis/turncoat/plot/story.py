@@ -30,7 +30,10 @@ _ACTS: dict[str, tuple[str, dict[str, Any]]] = {
     "defends": ("defends", {"marker": "^", "color": BLUE, "ms": 6.5, **_HOLLOW}),
     "speaks": ("the target speaks", {"marker": "|", "color": GREY, "ms": 7, "mew": 1.5}),
     "nominates": ("nominates", {"marker": "*", "color": INK, "ms": 9, "mew": 0}),
-    "turns to suspect": ("comes to suspect, in private", {"marker": "o", "color": ORANGE, "mec": INK, "ms": 5.5, "mew": 0.6}),
+    "turns to suspect": (
+        "comes to suspect, in private",
+        {"marker": "o", "color": ORANGE, "mec": INK, "ms": 5.5, "mew": 0.6},
+    ),
     "votes against": ("votes against the target", {"marker": "s", "color": INK, "ms": 6}),
     "votes otherwise": ("votes otherwise", {"marker": "s", "color": INK, "ms": 5.5, **_HOLLOW}),
     "rejects their party": ("rejects a party with the target", {"marker": "D", "color": INK, "ms": 5}),
@@ -55,7 +58,7 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     episode, everyone = story.row(0, named=True), _in_order(story)
     players = everyone.head(_MOST_PLAYERS).with_row_index("line")
     marks = story.drop_nulls("step").join(players.select("player", "line"), on="player", maintain_order="left")
-    ax = axes_or_new(ax, PAGE, max(3.1, 1.5 + 0.21 * players.height))
+    alone, ax = ax is None, axes_or_new(ax, PAGE, max(2.7, 1.5 + 0.21 * players.height))
     names = _name_players(ax, players, 24 if _inches(ax)[0] > 4 else 14)
     width, steps = _inches(ax)[0], story["step"].drop_nulls().to_numpy().max()
     # In a long round, smaller marks stay apart.
@@ -65,7 +68,8 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
             ax.plot(own["step"], own["line"], ls="none", label=words, zorder=3, **look | {"ms": scale * look["ms"]})
         if act == "turns to suspect":
             _draw_beliefs(ax, marks, steps + 0.7)
-    ax.xaxis.set_major_locator(MaxNLocator(max(2, int(1.5 * width)), integer=True, min_n_ticks=1))
+    ticks = MaxNLocator(max(2, int(1.5 * width)), integer=True, steps=[1, 2, 5, 10]).tick_values(0, steps)
+    ax.set_xticks([tick for tick in ticks if 1 <= tick <= steps])
     shown = f" ({players.height} of {everyone.height:,} players)" * (players.height < everyone.height)
     ax.set(xlim=(0.3, steps + 0.7), xlabel=f"Events in order{shown}")
     _draw_heading(ax, _title(episode), 1 / scale)
@@ -73,6 +77,9 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     for name in names:
         name.set_fontsize(min(_NAME_SIZE, 0.75 * 72 * height / players.height))
     stamp_if_simulated(ax, story)
+    for stamp in ax.figure.texts if alone else ():
+        # Long names reach the middle of the figure.
+        stamp.set(transform=ax.transAxes, fontsize=4.5 * width)
     return ax
 
 

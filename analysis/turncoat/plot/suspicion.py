@@ -2,15 +2,18 @@
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from turncoat.plot.style import BLUE, GREY, VERMILION, axes_or_new, draw_intervals, stamp_if_simulated, styled
+from turncoat.errors import InputError
+from turncoat.plot.style import BLUE, COLUMN, GREY, VERMILION, axes_or_new, draw_intervals, stamp_if_simulated, styled
 
 
 @styled
 def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Draw :func:`turncoat.suspicion_spread`: the curve with 95% intervals, the shuffled order and no copying."""
-    ax = axes_or_new(ax, height=2.9)
+    if not isinstance(table, pl.DataFrame) or "no_copying" not in table or table.is_empty():
+        raise InputError("Give the table of tc.suspicion_spread(corpus).")
+    ax = axes_or_new(ax, max(COLUMN, 0.9 + 0.42 * table.height), 3.0)
     heard = table["earlier_accusers"].to_numpy()
     real, mixed, alone = (table[name].cast(pl.Float64).to_numpy() for name in ("estimate", "baseline", "no_copying"))
     ax.plot(heard, real, color=BLUE, marker="o", label="As played, with 95% interval", zorder=3)
@@ -20,9 +23,9 @@ def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = table.select("earlier_accusers", "or_more", "n").rows()
     ax.set_xticks(heard, [f"{count}{'+' * more}\n{_short(n)}" for count, more, n in rows])
     ax.set_xlim(-0.4, heard.max() + 0.4)
-    ax.set_ylim(0, min(1.04, 1.1 * ax.get_ylim()[1]))
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, min(1, ax.get_ylim()[1]))
+    ax.set(yticks=ticks, ylim=(0, ticks[-1]))
     ax.set(xlabel="Earlier accusers heard\n(below: n, the chances to accuse)", ylabel="Chance of accusing the player")
-    ax.locator_params(axis="y", nbins=5, steps=[1, 2, 5, 10])
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, labelspacing=0.3)
     stamp_if_simulated(ax, table)
