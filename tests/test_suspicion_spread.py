@@ -102,6 +102,15 @@ def test_it_is_listed_compared_and_run_in_parts(users, monkeypatch):
     assert_frame_equal(tc.suspicion_spread(corpus), whole)
 
 
+def test_introductions_and_the_night_are_left_out():
+    others = (
+        {"speaker": "Bo", "text": "I suspect Ann.", "phase": phase, "audience": "everyone"}
+        for phase in ("intro", "night")
+    )
+    cases = tc.cases(tc.suspicion_spread, talk(*others, "Ann: I suspect Bo."))
+    assert cases["player", "value", "n"].rows() == [("Ann", 1, 1)]
+
+
 def test_speeches_that_are_heard_only_later_are_unheard_in_every_order():
     corpus = simulate_beliefs(WORLDS["shared evidence"], 5, rounds=1)
     tables = {name: corpus._table(name) for name in schema.TABLES}

@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 
-_BY_DAY = pl.col("phase").is_null() | ~pl.col("phase").is_in(["night", "intro", "ending"])
+BY_DAY = pl.col("phase").is_null() | ~pl.col("phase").is_in(["night", "intro", "ending"])
 
 
 def speaking_order(messages: pl.DataFrame) -> pl.DataFrame:
@@ -19,6 +19,6 @@ def first_day_order(corpus: Corpus, days: pl.DataFrame | None = None) -> pl.Data
 
     A study of one vote names the ``round`` of each game in ``days``, since talk can start a day before the voting.
     """
-    talk = corpus.utterances.filter(_BY_DAY, kind="speech").select("game_id", "round", "seq", "ref", "speaker")
+    talk = corpus.utterances.filter(BY_DAY, kind="speech").select("game_id", "round", "seq", "ref", "speaker")
     days = talk.group_by("game_id").agg(pl.min("round")) if days is None else days
     return speaking_order(talk.join(days, on=["game_id", "round"], how="semi"))

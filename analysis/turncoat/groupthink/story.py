@@ -13,6 +13,7 @@ from turncoat.errors import NotAnswerable, unknown
 from turncoat.features.ballots import decided_votes, is_revised_answer
 from turncoat.features.living import lifetimes
 from turncoat.features.open_play import open_edges
+from turncoat.features.speaking_order import BY_DAY
 from turncoat.features.suspects import top_suspects
 from turncoat.groupthink.convergence import cascades
 
@@ -115,8 +116,7 @@ def _talk(game: Corpus, episode: Episode) -> pl.DataFrame:
     edges = open_edges(readable(game), talk_only=True).join(reasons, on="seq", how="anti")
     stances = edges.filter(round=episode["round"], target=episode["target"])
     nominations = game.proposals.filter(IS_PLAY, _has_target(episode), kind="nomination", round=episode["round"])
-    by_day = ~pl.col("phase").is_in(["night", "ending"]).fill_null(False)
-    own = game.utterances.filter(IS_PLAY, by_day, kind="speech", round=episode["round"], speaker=episode["target"])
+    own = game.utterances.filter(IS_PLAY, BY_DAY, kind="speech", round=episode["round"], speaker=episode["target"])
     return pl.concat(
         rows.select("seq", "ref", player=player, act=act)
         for rows, player, act in (

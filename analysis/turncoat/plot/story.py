@@ -37,7 +37,7 @@ _ACTS: dict[str, tuple[str, dict[str, Any]]] = {
     "votes against": ("votes against the target", {"marker": "s", "color": INK, "ms": 6}),
     "votes otherwise": ("votes otherwise", {"marker": "s", "color": INK, "ms": 5.5, **_HOLLOW}),
     "rejects their party": ("rejects a party with the target", {"marker": "D", "color": INK, "ms": 5}),
-    "approves their party": ("approves such a party", {"marker": "D", "color": INK, "ms": 4.5, **_HOLLOW}),
+    "approves their party": ("approves a party with the target", {"marker": "D", "color": INK, "ms": 4.5, **_HOLLOW}),
     "is eliminated": ("is eliminated", {"marker": "X", "color": INK, "ms": 8, "mew": 0}),
     "takes this side": ("takes this side", {"marker": "s", "color": VERMILION, "ms": 6}),
     "takes another": ("takes another", {"marker": "s", "color": BLUE, "ms": 5.5, **_HOLLOW}),
@@ -71,7 +71,7 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     ticks = MaxNLocator(max(2, int(1.5 * width)), integer=True, steps=[1, 2, 5, 10]).tick_values(0, steps)
     ax.set_xticks([tick for tick in ticks if 1 <= tick <= steps])
     shown = f" ({players.height} of {everyone.height:,} players)" * (players.height < everyone.height)
-    ax.set(xlim=(0.3, steps + 0.7), xlabel=f"Events in order{shown}")
+    ax.set(xlim=(0.5 - steps / 60, 0.7 + steps + steps / 60), xlabel=f"Events in order{shown}")
     _draw_heading(ax, _title(episode), 1 / scale)
     height = _inches(ax)[1]
     for name in names:

@@ -2,10 +2,10 @@
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from turncoat.errors import InputError
-from turncoat.plot.style import BLUE, COLUMN, GREY, VERMILION, axes_or_new, draw_intervals, stamp_if_simulated, styled
+from turncoat.plot.style import BLUE, COLUMN, VERMILION, axes_or_new, draw_intervals, stamp_if_simulated, styled
 
 
 @styled
@@ -18,7 +18,7 @@ def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     real, mixed, alone = (table[name].cast(pl.Float64).to_numpy() for name in ("estimate", "baseline", "no_copying"))
     ax.plot(heard, real, color=BLUE, marker="o", label="As played, with 95% interval", zorder=3)
     ax.plot(heard, mixed, "s--", color=VERMILION, mfc="none", ms=7, lw=0.9, label="Speeches shuffled")
-    ax.plot(heard, alone, "^:", color=GREY, label="No copying (simulated)")
+    ax.plot(heard, alone, "o-", color="#C4C4C4", lw=5, ms=7, mew=0, label="No copying (simulated)", zorder=1)
     draw_intervals(ax, heard, table, zorder=3)
     rows = table.select("earlier_accusers", "or_more", "n").rows()
     ax.set_xticks(heard, [f"{count}{'+' * more}\n{_short(n)}" for count, more, n in rows])
@@ -26,7 +26,7 @@ def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, min(1, ax.get_ylim()[1]))
     ax.set(yticks=ticks, ylim=(0, ticks[-1]))
     ax.set(xlabel="Earlier accusers heard\n(below: n, the chances to accuse)", ylabel="Chance of accusing the player")
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, labelspacing=0.3)
     stamp_if_simulated(ax, table)
     return ax

@@ -19,6 +19,7 @@ from turncoat.features.audience import Players
 from turncoat.features.edges import alignment_edges
 from turncoat.features.living import lifetimes
 from turncoat.features.open_play import TALK_ONLY, pooled
+from turncoat.features.speaking_order import BY_DAY
 
 #: How many of a player's accusers the speaker has heard, whether the last speech that they heard accused that
 #: player, and how many speeches the round has had. From 8 on, these are rounded down to a power of two.
@@ -47,7 +48,7 @@ class Round(NamedTuple):
 
 
 def rounds_of(corpus: Corpus) -> Iterator[Round]:
-    """The talk by day, whispers included. A vote's reason is no speech: it says the vote again."""
+    """The talk by day, whispers included. Introductions are no debate, and a vote's reason says the vote again."""
     games = pooled(in_scope(corpus))
     seats = lifetimes(games).select("game_id", "player", "died_seq").group_by("game_id").agg("player", "died_seq")
     tables = {game_id: (players, died) for game_id, players, died in seats.iter_rows()}
@@ -64,8 +65,7 @@ def rounds_of(corpus: Corpus) -> Iterator[Round]:
 
 
 def _speeches(games: Corpus) -> pl.DataFrame:
-    by_day = ~pl.col("phase").is_in(["night", "ending"]).fill_null(False)
-    said = games.utterances.filter(IS_PLAY, by_day, kind="speech").select("game_id", "round", "seq", "ref", "speaker")
+    said = games.utterances.filter(IS_PLAY, BY_DAY, kind="speech").select("game_id", "round", "seq", "ref", "speaker")
     accused = alignment_edges(games, weights=TALK_ONLY).filter(relation="accuse").group_by(_ROW).agg("target")
     heard = games.audiences.join(said, on=_ROW, how="semi")
     private = heard.filter(~pl.col("public")).select(*_ROW, "learned_seq", "listeners")
