@@ -1,4 +1,4 @@
-"""Refits the shipped weights on the unreserved games, and writes the scores of ``data/scores``."""
+"""Refits the shipped weights on the unreserved games, and writes the tables of ``data/scores``."""
 
 import subprocess
 from collections.abc import Callable
@@ -24,16 +24,22 @@ WRITTEN = {
     "stances": ("data/scores/stances.csv", "analysis/turncoat/annotate/stance/weights.npz"),
     "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
     "detector": ("data/scores/claim_detection.csv",),
+    "beliefs": ("data/scores/belief_calibration.csv",),
     "roles": ("analysis/turncoat/roles/weights.json",),
     "labels": ("data/scores/label_spread.csv",),
 }
-PARTS: dict[str, Callable[[tc.Corpus], object]] = {
-    "stances": lambda public: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public))),
-    "tracer": lambda public: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public))),
-    "detector": lambda public: write_detection_scores(public, SCORES / "claim_detection.csv"),
-    "roles": roles.refit,
-    "labels": lambda _: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
+PARTS: dict[str, Callable[[], object]] = {
+    "stances": lambda: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public()))),
+    "tracer": lambda: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public()))),
+    "detector": lambda: write_detection_scores(public(), SCORES / "claim_detection.csv"),
+    "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),
+    "roles": lambda: roles.refit(public()),
+    "labels": lambda: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
 }
+
+
+def public() -> tc.Corpus:
+    return tc.load([*NAMES])
 
 
 def committed(root: Path) -> Listed:
@@ -52,7 +58,7 @@ def main(part: Annotated[str, typer.Argument(help=f"One of {', '.join(PARTS)}. R
         raise typer.BadParameter(f"Choose one of {', '.join(PARTS)}.")
     try:
         with Outputs(ROOT, "refit", committed).rewriting(WRITTEN[part]):
-            PARTS[part](tc.load([*NAMES]))
+            PARTS[part]()
     except tc.TurncoatError as error:
         raise SystemExit(f"Error: {error}") from None
 

@@ -8,7 +8,7 @@ from turncoat.features.suspects import top_suspects
 LOG = """game,round,speaker,kind,text,target,score,team,audience
 g,1,Cy,belief,,Ann,,,
 g,1,Ann,speech,Bo is lying.,,,good,
-g,1,Cy,belief,secret words,Bo,,,everyone
+g,1,Cy,belief,Ann is mafia.,Bo,,,everyone
 g,1,Bo,speech,I am not.,,,evil,
 g,1,Cy,belief,,Ann,0.7,,
 g,1,Cy,belief,,Bo,"0,2",,
@@ -46,10 +46,18 @@ def test_beliefs_change_no_seat_and_no_view(load):
         for table in ("utterances", "votes", "events"):
             assert_frame_equal(*(getattr(own.view("g", player), table).drop("ref") for own in (corpus, without)))
     assert_frame_equal(corpus.audiences, without.audiences)
+    assert_frame_equal(tc.stances(corpus).drop("ref"), tc.stances(without).drop("ref"))
 
 
-@pytest.mark.parametrize("row", ["g,1,Zed,belief,,Ann,,,", "g,1,Cy,belief,,Zed,,,", "g,1,Cy,belief,,Ann|Bo,,,Zed"])
-def test_a_belief_seats_nobody(load, row):
+def test_a_belief_may_be_marked_private():
+    rows = pl.read_csv(LOG.encode(), infer_schema=False).with_columns(private=pl.col("kind") == "belief")
+    assert tc.load(rows).load_issues.is_empty()
+
+
+@pytest.mark.parametrize(
+    "row", ["g,1,Zed,belief,,Ann,,,", "g,1,Cy,belief,,Zed,,,", "g,1,Cy,belief,,Ann|Bo,,,Zed", "g,1,Cy,belief,Bo,,,,"]
+)
+def test_a_belief_that_cannot_be_read_is_reported_and_seats_nobody(load, row):
     corpus = load(LOG + row)
     assert corpus.players["player"].to_list() == ["Ann", "Bo", "Cy"]
     assert corpus.beliefs.height == LOG.count("belief")

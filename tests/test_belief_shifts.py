@@ -8,13 +8,14 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import turncoat as tc
-from turncoat import schema
+from turncoat import catalogue, schema
 from turncoat.corpus import parts
 from turncoat.groupthink.persuasion.calibration import belief_calibration
 from turncoat.report.tables import as_csv
 from turncoat.simulate.beliefs import WORLDS, World, simulate_beliefs
 
 ROOT = Path(__file__).parents[1]
+PUBLISHED = ROOT / "data/scores/belief_calibration.csv"
 FOUND = ["effect", "association"]
 PLAYERS = ("Ann", "Bo", "Cy", "Di", "Ed", "Flo", "Gus")
 # Each speech, and whom Di, Ed and Flo suspect after it. Gus is evil, and would count as a convert.
@@ -62,13 +63,34 @@ def test_a_day_counted_by_hand():
     assert found["first accusation"]["estimate"] == pytest.approx(2 / 3)
     assert [row["estimate"] for row in found.values() if row["lag"] is not None] == [0, 1 / 3, 1, 1, 2 / 3, 1 / 3]
     assert shown["defence"] == (0.5, 0, 4)
-    assert shown["kept for one speech"] == (1, None, 2)
-    assert shown["kept to the last speech"] == shown["follower complied"] == (0.5, None, 2)
+    assert shown["kept for one speech"] == shown["turned at accuser 1"] == (1, None, 2)
+    assert shown["kept to the last speech"] == shown["follower complied"] == shown["let go at a defence"]
+    assert shown["follower complied"] == (0.5, None, 2)
     assert shown["convert accuses"] == (0.5, None, 2)
     assert shown["convert votes"] == (1, None, 2)
     # The second accuser speaks straight after the first, and so has no placebo.
     assert shown["second accuser"][2] == shown["opening speech"][2] == shown["evil target"][2] == 0
     assert {row["verdict"] for row in found.values()} == {None, "not identified"}
+
+
+def test_those_who_follow_are_set_beside_a_first_voter():
+    rows = [row for row in rows_of() if row["kind"] != "vote"]
+    votes = [rows[-1] | {"speaker": name, "kind": "vote", "target": "Cy"} for name in ("Flo", "Di", "Ed")]
+    complied = by_design(tc.belief_shifts(tc.load(rows + votes)))["follower complied"]
+    assert (complied["estimate"], complied["baseline"]) == (0.5, 1)
+
+
+def test_an_accusation_of_another_is_no_placebo_for_a_defence():
+    day = [*DAY[:4], ("Ed", "I think Bo is mafia.", DAY[4][2]), DAY[5]]
+    found = by_design(tc.belief_shifts(tc.load(rows_of(day))))
+    assert (found["defence"]["n"], found["let go at a defence"]["n"]) == (0, 2)
+
+
+def test_only_the_wider_placebo_may_be_the_targets_own_speech():
+    cases = tc.cases("belief_shifts", tc.load(rows_of([DAY[0], ("Cy", *DAY[1][1:]), DAY[2]])))
+    assert set(cases.drop_nulls("placebo_ref").select("design", "placebo_ref", "ref").rows()) == {
+        ("wider placebo", "12", "17")
+    }
 
 
 def test_the_opening_speech_is_apart():
@@ -80,12 +102,12 @@ def test_the_opening_speech_is_apart():
 @pytest.mark.parametrize(
     "rows",
     [
-        rows_of([DAY[0], ("Cy", *DAY[1][1:]), DAY[2]]),
+        rows_of(between=[{"kind": "announcement", "text": "Cy's glove is found by the body."}]),
         rows_of(between=[{"speaker": "Ann", "kind": "speech", "text": "Hello."}]),
         rows_of(between=[{"speaker": "Ann", "kind": "vote", "target": "Cy"}]),
         [row | {"audience": "Ann"} if row["kind"] == "speech" and row["speaker"] == "Bo" else row for row in rows_of()],
     ],
-    ids=["after the target's own speech", "with another speech", "with a vote", "whispered"],
+    ids=["with news", "with another speech", "with a vote", "whispered"],
 )
 def test_an_accusation_counts_only_alone_and_with_an_inert_placebo(rows):
     cases = tc.cases("belief_shifts", tc.load(rows))
@@ -106,7 +128,9 @@ def test_planted_persuasion_and_defence_are_found(table):
     assert found["defence"]["ci_low"] < 0.5 < found["defence"]["ci_high"]
     verdicts = {name: found[name]["verdict"] for name in ("first accusation", "defence", "convert votes")}
     assert verdicts == {"first accusation": "effect", "defence": "effect", "convert votes": "association"}
-    assert found["evil less good accuser"]["verdict"] == found["reply of the accused"]["verdict"] == "no evidence"
+    assert found["evil less good accuser"]["verdict"] == "no evidence"
+    # The accused mostly reply by accusing another, which draws listeners away.
+    assert 0 < found["reply of the accused"]["estimate"] < found["defence"]["estimate"]
     assert table.filter(question="compliance")["estimate"].sum() == pytest.approx(1)
 
 
@@ -130,7 +154,7 @@ def test_cases_comparisons_and_parts_agree_with_the_table(persuaded, table, monk
     first = found["first accusation"]
     assert dict(arms.rows()) == pytest.approx({1: first["observed"], 0: first["baseline"]})
     deaf = simulate_beliefs(World(), 150, seed=1)
-    renamed = {name: getattr(deaf, name).with_columns("deaf" + pl.col("game_id")) for name in schema.OWN_TABLES}
+    renamed = {name: getattr(deaf, name).with_columns(pl.col("game_id") + "d") for name in schema.OWN_TABLES}
     renamed["games"] = renamed["games"].with_columns(cluster="game_id", corpus=pl.lit("deaf"))
     gap = by_design(tc.compare("belief_shifts", persuaded.join(tc.Corpus(renamed)), by="corpus"))["first accusation"]
     assert (gap["observed"], gap["verdict"]) == (pytest.approx(first["estimate"]), "association")
@@ -147,6 +171,8 @@ def test_games_that_cannot_answer_say_why():
     assert table["n"].sum() == 0
     with pytest.raises(tc.NotAnswerable, match="after every speech"):
         tc.plot.belief_shifts(table)
+    once = tc.load(rows_of(DAY[2:3]))
+    assert "after every speech" in catalogue._obstacle(tc.belief_shifts.study, once)
 
 
 def test_the_plot_draws_the_table_and_no_label_touches_another(table):
@@ -163,23 +189,34 @@ def test_the_plot_draws_the_table_and_no_label_touches_another(table):
 
 
 def test_the_docs_give_the_published_calibration():
-    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8")
-    for row in pl.read_csv(ROOT / "data/scores/belief_calibration.csv").to_dicts():
-        line = next(line for line in page.splitlines() if line.startswith(f"| {row['world']} |"))
-        counts = (f"{row[name] / row['runs']:.1%}" for name in ("first_accusation", "second_accuser", "any_row"))
-        assert line.endswith(f"| {100 * row['estimate']:+.1f} | {' | '.join(counts)} |".replace("-", "−"))
+    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8").replace("−", "-")
+    published = pl.read_csv(PUBLISHED)
+    assert published["world"].unique(maintain_order=True).to_list() == [*WORLDS]
+    for row in published.to_dicts():
+        share = "{estimate:.1%} ({ci_low:.1%} to {ci_high:.1%})".format(**row)
+        line = f"| {row['design']} | {100 * row['mean_estimate']:+.1f} | {share} |"
+        assert any(own.startswith(f"| {row['world']} |") and own.endswith(line) for own in page.splitlines()), row
+
+
+def test_a_calibration_counts_what_the_study_says_of_each_corpus():
+    row = belief_calibration(["simple contagion"], corpora=2, n_games=30).row(0, named=True)
+    games = simulate_beliefs(WORLDS["simple contagion"], 60)
+    halves = [tc.belief_shifts(games.select([str(n) for n in range(start, start + 30)]))[0] for start in (0, 30)]
+    shown = pl.concat(halves).select((pl.col("verdict") == "effect").mean(), pl.mean("estimate")).row(0)
+    assert (row["estimate"], row["mean_estimate"]) == pytest.approx(shown)
+    with pytest.raises(tc.InputError, match="simple contagion"):
+        belief_calibration(["simple contagoin"])
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("world", WORLDS)
 def test_calibration(world):
-    table = belief_calibration({world: WORLDS[world]})
-    assert as_csv(table).splitlines()[1] in (ROOT / "data/scores/belief_calibration.csv").read_text().splitlines()
-    row = table.row(0, named=True)
-    if row["persuasion"]:
-        assert row["second_accuser" if WORLDS[world].threshold > 1 else "first_accusation"] >= 0.8 * row["runs"]
-    elif not WORLDS[world].early_drift:
-        assert row["any_row"] <= 0.07 * row["runs"]
+    table = belief_calibration([world])
+    assert set(as_csv(table).splitlines()) <= set(PUBLISHED.read_text().splitlines()), "Run scripts/refit beliefs."
+    # Evidence that comes with the speech is the design's stated limit, and a defence has no target for its power.
+    if not WORLDS[world].early_drift:
+        assert (table.filter(planted=False)["estimate"] <= 0.07).all()
+    assert (table.filter("planted", design="first accusation")["estimate"] >= 0.8).all()
 
 
 @pytest.mark.full

@@ -352,8 +352,7 @@ def test_a_refit_replaces_what_git_holds_and_its_own_results_but_no_edit(monkeyp
     for words in ("init -q", "add data", "-c user.name=a -c user.email=a@example.org commit -qm a"):
         subprocess.run(["git", *words.split()], check=True)
     monkeypatch.setattr(refit, "ROOT", Path.cwd())
-    monkeypatch.setattr(tc, "load", lambda _: None, raising=False)
-    monkeypatch.setitem(refit.PARTS, "detector", lambda _: edit(scores))
+    monkeypatch.setitem(refit.PARTS, "detector", lambda: edit(scores))
     refit.main("detector")
     refit.main("detector")
     edit(scores)

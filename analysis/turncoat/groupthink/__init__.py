@@ -3,6 +3,7 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
+    "belief_calibration",
     "belief_shifts",
     "cascade_rates",
     "cascade_starters",

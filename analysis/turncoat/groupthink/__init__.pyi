@@ -16,6 +16,7 @@ from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
 from .first_votes import first_vote_agreement as first_vote_agreement
 from .influence import herding as herding
+from .persuasion.calibration import belief_calibration as belief_calibration
 from .persuasion.shifts import belief_shifts as belief_shifts
 from .planning import games_needed as games_needed
 from .story import cascade_story as cascade_story

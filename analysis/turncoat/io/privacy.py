@@ -83,6 +83,8 @@ def with_audiences(sheet: Sheet, mapping: ColumnMap) -> Sheet:
         kinds = frame["kind"].drop_nulls().unique()
         talk = [kind for kind in kinds if _hides("kind", kind) or _is_night("kind", kind)]
         frame = frame.with_columns(pl.col("kind").replace(talk, ["speech"] * len(talk))) if talk else frame
+        # A belief has no audience to fill in.
+        private &= ~_among(frame["kind"].str.strip_chars().str.to_lowercase(), ["belief"])
     if night.any():
         frame = frame.with_columns(
             phase=pl.when(night).then(pl.lit("night")).otherwise(frame.get_column("phase", default=None))

@@ -24,6 +24,7 @@ class World(NamedTuple):
     shared: float = 0.0  # that which all have
     drift: float = 0.0  # the shared evidence that arrives during each speech, too late for its speaker
     early_drift: float = 0.0  # that which arrives just before each speech, so that its speaker acts on it first
+    tell: float = 0.0  # the shared evidence about a speaker that their own speech gives
     own_drift: float = 0.3  # the private evidence that arrives during each speech
     reaction: float = 0.0  # the chance that a speaker repeats the last accusation, whatever they believe
     noise: float = 0.0  # the chance that a probe gets a random answer
@@ -35,11 +36,12 @@ class World(NamedTuple):
 
 
 _FLAWS = {"reaction": 0.4, "noise": 0.15, "stickiness": 0.3, "misreading": 0.15}
-_ALL = World(shared=1, drift=0.4)._replace(**_FLAWS)  # type: ignore[arg-type]
+_ALL = World(shared=1, drift=0.4, tell=1)._replace(**_FLAWS)  # type: ignore[arg-type]
 WORLDS = {
     "independent players": World(),
     "shared evidence": World(shared=1.5),
     "drifting evidence": World(shared=1, drift=0.6),
+    "telling speeches": World(shared=1, drift=0.4, tell=1.5),
     "reacting accusers": World(shared=1, drift=0.4, reaction=0.5),
     "noisy probes": World(shared=1, drift=0.4, noise=0.3),
     "sticky probes": World(shared=1, drift=0.4, stickiness=0.5),
@@ -49,7 +51,8 @@ WORLDS = {
     "evidence with the speech": World(shared=1, early_drift=0.6),
     "simple contagion": World(shared=1, drift=0.4, persuasion=0.2),
     "simple contagion, all flaws": _ALL._replace(persuasion=0.2),
-    "threshold contagion": World(shared=1, drift=0.4, persuasion=0.4, threshold=2),
+    "threshold contagion": World(shared=1, drift=0.4, persuasion=0.2, threshold=2),
+    "contagion and defence": World(shared=1, drift=0.4, persuasion=0.2, undoing=0.2),
 }
 
 
@@ -92,6 +95,7 @@ def simulate_beliefs(world: World, n_games: int, *, players: int = 7, rounds: in
         accusers[day, target] += accuses
         latest = np.where(accuses, target, latest)
         evidence += common(world.drift) + world.own_drift * rng.normal(size=shape)
+        evidence[:, :, speaker] += world.tell * rng.normal(size=(days, 1))
         listens = ~is_speaker & (seat != target[:, None])
         enough = accuses & (accusers[day, target] >= world.threshold)
         against = evidence[day, :, target]

@@ -2,10 +2,15 @@
 
 from typing import Literal, NamedTuple
 
-FIRST = "first accusation"
+FIRST, UNPRESSED = "first accusation", "first voter against belief"
 _NO_PLACEBO = (
     "This needs such a speech after a round's first, and each listener's belief before the previous speech, between "
-    "the two and after. These games have none: ask for beliefs after every speech."
+    "the two and after, with no vote or announcement among them. These games have none: ask for beliefs after every "
+    "speech."
+)
+_NO_QUIET = (
+    "This needs such a speech straight after one that accuses nobody, with listeners who suspect the accused and are "
+    "asked after each. These games have too few."
 )
 _NO_FOLLOWER = "No good player here votes for the leader of an open tally, with a belief recorded earlier that round."
 
@@ -29,7 +34,12 @@ def _turn(question: str, kind: Literal["primary", "split"], speech: str) -> Desi
 
 
 def _leave(speech: str) -> Design:
-    return Design("defence", "primary", f"The rise after {speech}, beyond the placebo, in letting go of the accused")
+    measures = f"The rise after {speech}, beyond the placebo, in letting go of the accused"
+    return Design("defence", "primary", measures, _NO_QUIET)
+
+
+def _lead(question: str, deed: str, lacking: str) -> Design:
+    return Design(question, "link", f"Converts' lead over other listeners in {deed}", lacking)
 
 
 _LAGS = {
@@ -39,6 +49,12 @@ _LAGS = {
     "one speech later": 1,
     "two speeches later": 2,
     "three speeches later": 3,
+}
+_KEPT = {
+    "kept for one speech": "one speech later",
+    "kept if not repeated": "after another's speech that does not accuse them",
+    "kept to the last speech": "after the round's last speech",
+    "kept to the next round": "when the next round opens",
 }
 DESIGNS = {
     FIRST: _turn("persuasion", "primary", "a first accusation"),
@@ -52,6 +68,16 @@ DESIGNS = {
     "third or later accuser": _turn("persuasion", "primary", "a third or later accuser"),
     "defence": _leave("another player's defence"),
     "reply of the accused": _leave("the accused's own speech"),
+    **dict.fromkeys(
+        (*(f"turned at accuser {n}" for n in (1, 2, "3 or later")), "let go at a defence", "let go at a reply"),
+        Design(
+            "no placebo",
+            "share",
+            lacking="No such speech has a listener's belief just before and just after it.",
+            caveat="This counts speeches with a placebo and without, so it includes changes made unaided.",
+        ),
+    ),
+    "wider placebo": _turn("check", "split", "a first accusation, also where its target had just spoken"),
     "steady accuser": _turn("check", "split", "an accusation whose speaker had not just turned too"),
     "innocent target": _turn("who", "split", "an accusation of an innocent player"),
     "evil target": _turn("who", "split", "an accusation of an evil player"),
@@ -60,19 +86,18 @@ DESIGNS = {
     "evil accuser": _turn("who", "split", "an evil player's accusation"),
     "evil less good accuser": Design("who", "gap", "What it adds that the accuser is evil"),
     **{name: Design("course", "share", lag=lag) for name, lag in _LAGS.items()},
-    **dict.fromkeys(
-        ("kept for one speech", "kept if not repeated", "kept to the last speech", "kept to the next round"),
-        Design("duration", "share", lacking="No listener is seen to turn at an accusation and asked again then."),
-    ),
-    "convert accuses": Design(
-        "action", "link", "Converts' lead over other listeners in accusing the target", "No convert is seen to speak."
-    ),
-    "convert votes": Design(
-        "action", "link", "Converts' lead over other listeners in voting for the target", "No convert is seen to vote."
-    ),
+    **{
+        name: _lead("duration", f"suspecting the target most {when}", "No convert is asked again at that moment.")
+        for name, when in _KEPT.items()
+    },
+    "convert accuses": _lead("action", "accusing the target", "No convert is seen to speak."),
+    "convert votes": _lead("action", "voting for the target", "No convert is seen to vote."),
     **dict.fromkeys(
         ("follower believed already", "follower turned in the ballot", "follower undecided", "follower complied"),
         Design("compliance", "share", lacking=_NO_FOLLOWER),
+    ),
+    UNPRESSED: Design(
+        "compliance", "share", lacking="No good player opens a ballot with a belief recorded that round."
     ),
     "suspect had been accused": Design(
         "agreement",

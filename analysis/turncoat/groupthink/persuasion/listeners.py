@@ -13,14 +13,14 @@ from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.living import with_living
 from turncoat.features.open_play import pooled
 from turncoat.features.tallies import following
-from turncoat.groupthink.persuasion.designs import DESIGNS, FIRST
+from turncoat.groupthink.persuasion.designs import DESIGNS, FIRST, UNPRESSED
 from turncoat.groupthink.persuasion.steps import DAY, ROW, Talk, holds, listeners, of_the_living, talk_of, with_placebo
 
 Found = Iterator[tuple[str, pl.DataFrame]]
 _COLUMNS = {
     **dict.fromkeys(("game_id", "player", "ref", "design"), schema.TEXT),
     **dict.fromkeys(("round", "seq"), schema.INTEGER),
-    **dict.fromkeys(("speaker", "target"), schema.TEXT),
+    **dict.fromkeys(("speaker", "target", "placebo_ref"), schema.TEXT),
     **dict.fromkeys(("exposed", "hit"), schema.BOOLEAN),
     "chance": schema.NUMBER,
 }
@@ -34,14 +34,16 @@ def listener_cases(corpus: Corpus, probe: str | None = None) -> pl.DataFrame:
     talk = talk_of(games, probe)
     heard = listeners(talk, talk.stances.drop_nulls("accuser"))
     paired = with_placebo(talk, heard)
-    open_to_it = heard.filter(~pl.col("before"), accuser=1)
+    open_to_it = heard.filter(~pl.col("before"))
+    at_first = open_to_it.filter(accuser=1).with_columns(exposed="after")
     found = [
         *_accusations(talk, paired),
-        ("opening speech", open_to_it.filter(slot=0).with_columns(hit="after")),
+        ("wider placebo", _arms(with_placebo(talk, heard.filter(accuser=1), own_speech=True), holding=False)),
+        *_without_placebo(open_to_it.with_columns(hit="after")),
         *_defences(talk, games),
         *_course(talk, paired.filter(accuser=1)),
-        *_duration(talk, open_to_it.filter("after"), games),
-        *_actions(talk, open_to_it.with_columns(exposed="after"), games),
+        *_duration(talk, at_first, games),
+        *_actions(talk, at_first, games),
         *_followers(talk, games),
         ("suspect had been accused", _agreement(talk, games)),
     ]
@@ -85,12 +87,26 @@ def _accusations(talk: Talk, paired: pl.DataFrame) -> Found:
     yield "evil accuser", first.filter(speaker_team="evil")
 
 
+def _without_placebo(heard: pl.DataFrame) -> Found:
+    yield "opening speech", heard.filter(accuser=1, slot=0)
+    yield "turned at accuser 1", heard.filter(pl.col("slot") > 0, accuser=1)
+    yield "turned at accuser 2", heard.filter(accuser=2)
+    yield "turned at accuser 3 or later", heard.filter(pl.col("accuser") > 2)
+
+
 def _defences(talk: Talk, games: Corpus) -> Found:
     accused = talk.stances.filter(accuser=1).select(*DAY, "target", since="tick")
     replies = of_the_living(talk.speeches.with_columns(target="speaker"), games)
-    for design, events in (("defence", talk.stances.filter(relation="defend")), ("reply of the accused", replies)):
-        after_it = events.join(accused, on=[*DAY, "target"]).filter(pl.col("since") < pl.col("tick"))
-        yield design, _arms(with_placebo(talk, listeners(talk, after_it)), holding=True)
+    # An accusation of anybody else draws listeners away too, so it is no placebo for letting go.
+    after_a_charge = talk.stances.filter(relation="accuse").select("game_id", pl.col("tick") + 1)
+    for design, raw, events in (
+        ("defence", "let go at a defence", talk.stances.filter(relation="defend")),
+        ("reply of the accused", "let go at a reply", replies),
+    ):
+        heard = listeners(talk, events.join(accused, on=[*DAY, "target"]).filter(pl.col("since") < pl.col("tick")))
+        quiet = heard.join(after_a_charge, on=after_a_charge.columns, how="anti")
+        yield design, _arms(with_placebo(talk, quiet), holding=True)
+        yield raw, heard.filter("before").with_columns(hit=~pl.col("after"))
 
 
 def _held(talk: Talk, rows: pl.DataFrame, slot: pl.Expr) -> pl.DataFrame:
@@ -107,21 +123,21 @@ def _course(talk: Talk, paired: pl.DataFrame) -> Found:
             yield name, _held(talk, paired, pl.col("slot") + design.lag)
 
 
-def _duration(talk: Talk, converts: pl.DataFrame, games: Corpus) -> Found:
-    next_one = _held(talk, converts, pl.col("slot") + 1)
+def _duration(talk: Talk, heard: pl.DataFrame, games: Corpus) -> Found:
+    next_one = _held(talk, heard, pl.col("slot") + 1)
     yield "kept for one speech", next_one
-    # A convert's own silence would show that they had let go.
+    # A listener's own silence would show that they had let go.
     silent = next_one.join(
         talk.speeches.select(*DAY, later="slot", player="speaker"), on=[*DAY, "later", "player"], how="anti"
     )
     repeats = talk.stances.filter(relation="accuse").select(*DAY, "target", later="slot")
     yield "kept if not repeated", silent.join(repeats, on=repeats.columns, how="anti")
-    last = converts.join(talk.speeches.group_by(DAY).agg(last=pl.col("slot").max()), on=DAY)
+    last = heard.join(talk.speeches.group_by(DAY).agg(last=pl.col("slot").max()), on=DAY)
     at_last = _held(talk, last.filter(pl.col("last") > pl.col("slot")), pl.col("last"))
     yield "kept to the last speech", at_last
     openings = talk.steps.filter(slot=0).join(talk.speeches, on=["game_id", "tick"])
     mornings = openings.select("game_id", pl.col("round") - 1, "player", "seq", hit="before")
-    overnight = of_the_living(converts.rename({"seq": "said"}).join(mornings, on=[*DAY, "player"]), games)
+    overnight = of_the_living(heard.rename({"seq": "said"}).join(mornings, on=[*DAY, "player"]), games)
     yield "kept to the next round", overnight.with_columns(holds("hit"), seq="said")
 
 
@@ -142,10 +158,14 @@ def _actions(talk: Talk, heard: pl.DataFrame, games: Corpus) -> Found:
 
 
 def _followers(talk: Talk, games: Corpus) -> Found:
-    """Votes for the leader of an open tally, by what the voter believed before the ballot and before their vote."""
+    """Votes for the leader of an open tally, by what the voter believed before the ballot and before their vote.
+
+    A ballot's first voter has no tally to comply with, and so shows how often vote and belief part by themselves.
+    """
     opened = decided_votes(games).select(*ROW, opened=pl.col("seq").min().over(QUESTION))
-    votes = following(games).filter(~pl.col("blind"), pl.col("option") == pl.col("leader"), form="player")
-    votes = votes.select(*DAY, "seq", "ref", player="voter", target="option").join(opened, on=ROW)
+    follows = following(games).filter(~pl.col("blind"), pl.col("option") == pl.col("leader")).select(*ROW, follows=True)
+    votes = decided_votes(games).filter(form="player").select(*DAY, "seq", "ref", player="voter", target="option")
+    votes = votes.join(opened, on=ROW).join(follows, on=ROW, how="left")
     for name, moment in (("at_opening", "opened"), ("at_vote", "seq")):
         readings = talk.readings.select(*DAY, "player", pl.col("suspect").alias(name), then="seq")
         votes = with_latest(votes, readings, [*DAY, "player"], before=moment).drop_nulls("then").drop("then")
@@ -156,7 +176,8 @@ def _followers(talk: Talk, games: Corpus) -> Found:
         "follower complied": pl.col("at_vote").is_not_null() & ~holds("at_vote"),
     }
     for design, hit in hits.items():
-        yield design, votes.with_columns(hit=hit)
+        yield design, votes.filter("follows").with_columns(hit=hit)
+    yield UNPRESSED, votes.filter(pl.col("seq") == pl.col("opened")).with_columns(hit=hits["follower complied"])
 
 
 def _agreement(talk: Talk, games: Corpus) -> pl.DataFrame:

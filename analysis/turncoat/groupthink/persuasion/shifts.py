@@ -6,7 +6,7 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features import needs
 from turncoat.features.declaration import study
-from turncoat.groupthink.persuasion.designs import DESIGNS, FIRST, GAPS
+from turncoat.groupthink.persuasion.designs import DESIGNS, FIRST, GAPS, UNPRESSED
 from turncoat.groupthink.persuasion.listeners import listener_cases
 from turncoat.inference import stats
 from turncoat.inference.contrasts import difference
@@ -18,7 +18,10 @@ _COUNTS = {"n_baseline": schema.INTEGER, **SIZES}
 _KEYS = {"design": schema.TEXT, "question": schema.TEXT, "lag": schema.INTEGER}
 _ROW = _KEYS | dict.fromkeys(_NUMBERS, schema.NUMBER) | _COUNTS
 _ROW |= dict.fromkeys(("kind", "measures", "obstacle"), schema.TEXT)
-_NONE_OF_THESE = "No first accusation with a placebo is known to be of this kind. A split by team needs the teams."
+_NONE_OF_THESE = (
+    "No first accusation with a placebo is known to be of this kind. A split by team needs each player's team, or "
+    "their role and a known game_type."
+)
 _NOT_TESTED = "No accusation is shown to persuade here, so those who turned may have done so unaided. It is not tested."
 _MOVED_BEFORE = (
     "Listeners moved more at the placebo than at the speech. That is what happens when a speaker voices what all had "
@@ -27,9 +30,19 @@ _MOVED_BEFORE = (
 
 
 def _cases(corpus: Corpus, *, probe: str | None = None) -> list[Measure]:
-    rows, compares = listener_cases(corpus, probe), pl.col("exposed").is_not_null()
-    slopes = Slope(rows.filter(compares), "exposed", "hit", by="design")
-    return [slopes, Rate(rows.filter(~compares), "hit", by="design")]
+    rows = listener_cases(corpus, probe)
+
+    def of(*kinds: str) -> pl.DataFrame:
+        return rows.filter(pl.col("design").is_in([name for name, own in DESIGNS.items() if own.kind in kinds]))
+
+    links, shares = Slope(of("link"), "exposed", "hit", by="design"), Rate(of("share"), "hit", by="design")
+    links.identified = shares.identified = False
+    return [Slope(of("primary", "split"), "exposed", "hit", by="design"), links, shares]
+
+
+def _trial(corpus: Corpus) -> pl.DataFrame:
+    """Shares of votes alone do not answer the study's question."""
+    return belief_shifts(corpus).filter(pl.col("question").is_in(["persuasion", "defence", "agreement"]))
 
 
 @study(
@@ -37,6 +50,7 @@ def _cases(corpus: Corpus, *, probe: str | None = None) -> list[Measure]:
     needs=[needs.beliefs, needs.talk],
     plot="belief_shifts",
     cases=_cases,
+    trial=_trial,
 )
 def belief_shifts(corpus: Corpus, *, probe: str | None = None) -> pl.DataFrame:
     r"""How an accusation changes private beliefs, how long that lasts, and whether it reaches the vote.
@@ -53,20 +67,24 @@ def belief_shifts(corpus: Corpus, *, probe: str | None = None) -> pl.DataFrame:
     ===========  ====================================================================================================
     persuasion   ``first accusation``, ``second accuser`` and ``third or later accuser``, each less its placebo; and
                  the share who turn at the ``opening speech``, which has none
-    defence      who lets go of the accused at a ``defence`` or at the ``reply of the accused``, less the placebo
-    check        the first accusation by a ``steady accuser``, who had not just turned too, so had seen no news
+    defence      who lets go of the accused at a ``defence`` or at the ``reply of the accused``, less a placebo
+                 that accuses nobody
+    no placebo   the shares who turn or let go at all such speeches, with a placebo or not, but for the opening one
+    check        the first accusation with a ``wider placebo``, which may be the target's own speech; and by a
+                 ``steady accuser``, who had not just turned too, and so had seen no news
     who          the first accusation by the team of its target and of its speaker, and the gaps between them
     course       the share who hold the target, from ``lag`` -2 to 3 speeches after the first accusation
-    duration     the share of *converts*, who turned at a first accusation, who still hold the target later
+    duration     how much more often *converts*, who turned at a first accusation, hold the target later than the rest
     action       how much more often converts accuse the target, and vote for them, than those who did not turn
-    compliance   what those who vote for the leader of the tally believed: four shares that sum to 1
+    compliance   what those who vote for the leader of the tally believed: four shares that sum to 1. The baseline
+                 of those who complied is the ``first voter against belief``, who saw no tally
     agreement    how often a round's last top suspect had been accused. It is all that sparse beliefs can give
     ===========  ====================================================================================================
 
     The first accusation gets half of the 5% error rate, and the other tests of ``persuasion`` and ``defence`` share
-    the rest by Holm's method. ``check``, ``who`` and ``action`` are a further family, tested only if an accusation has
-    an ``effect``. A fall below the placebo is ``not identified``, since drift alone gives one. ``docs/persuasion.md``
-    has the limits and the rate of false alarms.
+    the rest by Holm's method. ``check``, ``who``, ``duration`` and ``action`` are a further family, tested only if an
+    accusation has an ``effect``. A fall below the placebo is ``not identified``, since drift alone gives one.
+    ``docs/persuasion.md`` has the limits and the rate of false alarms.
 
     Parameters
     ----------
@@ -133,6 +151,8 @@ def _row(name: str, cases: dict[str, pl.DataFrame]) -> Result:
     design, own = DESIGNS[name], cases[name]
     if design.kind == "share":
         found = _share(own)
+        if name == "follower complied" and found:
+            found["baseline"] = cases[UNPRESSED]["hit"].mean()
     elif design.kind == "gap":
         one, other = (Slope(cases[side], "exposed", "hit").summed() for side in GAPS[name])
         found = difference(one, one.rows, other.rows)

@@ -15,7 +15,7 @@ DAY = ["game_id", "round"]
 ROW = ["game_id", "seq"]
 _STEP = ["game_id", "player", "tick"]
 # Like a speech, these are news, and a change of mind across one cannot be put down to the speech.
-_NEWS = ("death", "quest", "ballot_result", "unparsed_vote")
+_NEWS = ("death", "quest", "ballot_result", "unparsed_vote", "announcement")
 
 
 class Talk(NamedTuple):
@@ -81,19 +81,20 @@ def listeners(talk: Talk, events: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(holds("before"), holds("after"))
 
 
-def with_placebo(talk: Talk, rows: pl.DataFrame) -> pl.DataFrame:
+def with_placebo(talk: Talk, rows: pl.DataFrame, *, own_speech: bool = False) -> pl.DataFrame:
     """Add ``placebo_before`` and ``placebo_after`` to :func:`listeners`, from the speech just before.
 
-    That speech must take no stance on the target, nor be the target's own, which is evidence about them. Neither
+    That speech must take no stance on the target, nor be their ``own_speech``, which is evidence about them. Neither
     speaker counts as a listener of either speech: what they chose to say depends on what they believed.
     """
     later = pl.col("tick") + 1
-    previous = talk.speeches.select(*DAY, later, previous="speaker")
+    previous = talk.speeches.select(*DAY, later, previous="speaker", placebo_ref="ref")
     steps = talk.steps.select(*_STEP[:2], later, placebo_before="before", placebo_after="after")
     return (
         rows.join(previous, on=[*DAY, "tick"])
         .join(talk.stances.select("game_id", "target", later), on=["game_id", "target", "tick"], how="anti")
-        .filter(pl.col("previous") != pl.col("player"), pl.col("previous") != pl.col("target"))
+        .filter(pl.col("previous") != pl.col("player"))
+        .filter((pl.col("previous") != pl.col("target")) | own_speech)
         .join(steps, on=_STEP)
         .with_columns(holds("placebo_before"), holds("placebo_after"))
     )

@@ -18,6 +18,8 @@ def record(game: FlatGame, roster: Roster, row: FlatRow) -> None:
         game.issue("warning", f"{cells['speaker']!r:.40} is no player, so their belief is left out. {_CURE}", ref=line)
     elif about is None and not (named in values.MISSING or values.is_abstention(named)):
         game.issue("warning", f"{named!r:.40} is no player, so the belief about them is left out. {_CURE}", ref=line)
+    elif not named and ("text" in cells or "choice" in cells):
+        game.issue("warning", "A belief with words but no target is left out. Name its suspect in target.", ref=line)
     else:
         score = values.parse_score(cells.get(values.SCORE))
         belief = {"player": player, "about": about, "kind": "suspicion", "score": score}
