@@ -136,7 +136,12 @@ def _as_corpus(answers: Array, relations: Array, targets: Array, votes: Array, e
     roster = [f"P{seat + 1}" for seat in range(players)]
     probes = rows(about=answers, seat=np.indices(answers.shape)[2]).with_columns(pl.col("seq") - 1)
     place = ("game_id", "round", "phase", "seq", ref.alias("ref"))
-    facts = {"corpus": pl.lit("simulated"), "language": pl.lit("en"), "simulated": True, "excluded": False}
+    facts: dict[str, Any] = {
+        "corpus": pl.lit("simulated"),
+        "language": pl.lit("en"),
+        "simulated": True,
+        "excluded": False,
+    }
     tables = {
         "games": seated.filter(turn=0).select("game_id", cluster="game_id", **facts),
         "players": seated.select("game_id", "team", player="speaker", seat="turn"),

@@ -128,10 +128,10 @@ def parse_boolean(column: str, cell: str | None) -> bool | None:
 
 def parse_score(cell: str | None) -> float | None:
     """
-    >>> [parse_score(cell) for cell in ("7", " 0,25", "80%", "NA")]
-    [7.0, 0.25, 0.8, None]
+    >>> [parse_score(cell) for cell in ("7", " 0,25", "80%", "−1", "NA")]
+    [7.0, 0.25, 0.8, -1.0, None]
     """
-    text = tidy(cell or "")
+    text = tidy(cell or "").replace("−", "-")
     if not text or text in MISSING:
         return None
     if not (number := _SCORE.fullmatch(text)):
