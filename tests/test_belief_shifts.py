@@ -213,10 +213,11 @@ def test_a_calibration_counts_what_the_study_says_of_each_corpus():
 def test_calibration(world):
     table = belief_calibration([world])
     assert set(as_csv(table).splitlines()) <= set(PUBLISHED.read_text().splitlines()), "Run scripts/refit beliefs."
-    # Evidence that comes with the speech is the design's stated limit, and a defence has no target for its power.
+    # The docs state the exceptions: evidence that comes with the speech, and the power of the rarer designs.
     if not WORLDS[world].early_drift:
         assert (table.filter(planted=False)["estimate"] <= 0.07).all()
-    assert (table.filter("planted", design="first accusation")["estimate"] >= 0.8).all()
+    power = table.filter("planted", design="first accusation")["ci_high" if "flaws" in world else "ci_low"]
+    assert (power >= 0.8).all()
 
 
 @pytest.mark.full
