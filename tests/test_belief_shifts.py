@@ -188,6 +188,13 @@ def test_the_plot_draws_the_table_and_no_label_touches_another(table):
     assert min(box.y0 for box in boxes[:3]) > ax.transData.transform((0, course["ci_high"].max()))[1]
 
 
+def test_the_docs_example_has_a_case():
+    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8")
+    corpus = tc.load(pl.read_csv(page.split("```csv\n")[1].split("```")[0].encode()))
+    assert corpus.load_issues.is_empty()
+    assert tc.belief_shifts(corpus).select("observed", "baseline").row(0) == (1, 0)
+
+
 def test_the_docs_give_the_published_calibration():
     page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8").replace("−", "-")
     published = pl.read_csv(PUBLISHED)
