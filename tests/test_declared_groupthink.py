@@ -36,7 +36,7 @@ def games(kind):
     else:
         corpus = simulate_ballots(World(imitation=0.5), kind, 40)
     if kind == "open":
-        ballots = corpus.votes.filter(position=1).select("game_id", "ballot", "round", "seq")
+        ballots = corpus.votes.group_by("game_id", "ballot", maintain_order=True).agg(pl.last("seq", "ref", "round"))
         ballots = ballots.with_columns(kind=pl.lit("motion"), order=pl.lit("sequential"))
         corpus = changed(corpus, ballots=schema.conform("ballots", ballots))
     # The halves split the families of forks. People sit at every table.
@@ -58,9 +58,11 @@ def slope(rows):
     return (xy - x * y / n).sum() / (xx - x * x / n).sum()
 
 
-def swapped(rows):
-    forks = rows.select("cluster", "game_id", other="injected").unique().drop("game_id")
-    return mean(rows) - rows.join(forks, on="cluster").select((pl.col("option") == pl.col("other")).mean()).item()
+def per_vote(rows):
+    pairs = rows.join(rows.select("cluster", other="injected").unique(), on="cluster")
+    x = (pl.col("injected") == pl.col("other")).cast(pl.Float64)
+    x, y = pairs.select(x=x - x.mean().over("cluster", "other"), y=pl.col("option") == pl.col("other"))
+    return (x * y).sum() / (x * x).sum()
 
 
 STUDIES = [
@@ -73,7 +75,7 @@ STUDIES = [
     ("preference_falsification", "reasons", ["gap", "team", "with_lead"], mean),
     ("lexical_entrainment", "reasons", ["kind", "model", "measure"], excess),
     ("support_by_place", "open", ["place"], mean),
-    ("fork_effects", "forks", ["parents", "voters"], swapped),
+    ("fork_effects", "forks", ["parents", "voters"], per_vote),
 ]
 
 

@@ -25,6 +25,7 @@ from .alignment import stances_against_beliefs as stances_against_beliefs
 from .alignment import structural_balance as structural_balance
 from .annotate.claim_scoring import score_claims as score_claims
 from .annotate.llm_claims import llm_claims as llm_claims
+from .annotate.llm_labels import llm_labels as llm_labels
 from .annotate.llm_stances import llm_stances as llm_stances
 from .annotate.scoring import score_stances as score_stances
 from .annotate.stances import stances as stances
@@ -63,6 +64,7 @@ from .features.declaration import study as study
 from .games.game import Game as Game
 from .games.rules import Rulebook as Rulebook
 from .games.rules import load_rules as load_rules
+from .groupthink import belief_shifts as belief_shifts
 from .groupthink import candour as candour
 from .groupthink import cascade_episodes as cascade_episodes
 from .groupthink import cascade_rates as cascade_rates
@@ -76,8 +78,10 @@ from .groupthink import games_needed as games_needed
 from .groupthink import herding as herding
 from .groupthink import herding_calibration as herding_calibration
 from .groupthink import injected_votes as injected_votes
+from .groupthink import label_spread as label_spread
 from .groupthink import private_gaps as private_gaps
 from .groupthink import support_by_place as support_by_place
+from .groupthink import suspicion_spread as suspicion_spread
 from .groupthink import treatment_effects as treatment_effects
 from .groupthink import vote_sequence as vote_sequence
 from .groupthink import wrong_cascades as wrong_cascades

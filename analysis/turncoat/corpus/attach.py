@@ -23,14 +23,18 @@ def as_frame(table: Any, what: str, required: Sequence[str]) -> pl.DataFrame:
     frame: pl.DataFrame = table.lazy().collect()
     if missing := [column for column in required if column not in frame]:
         raise InputError(f"The {what} need the columns {', '.join(required)}. Add {' and '.join(missing)}.")
-    return frame.with_columns(pl.col(required).cast(pl.String))
+    # One blank cell makes pandas read a column of whole numbers as 1.0, 2.0.
+    return frame.with_columns(
+        frame[name].cast(pl.String).str.strip_suffix(".0" * frame[name].dtype.is_float()) for name in required
+    )
 
 
 def placed(rows: pl.DataFrame, utterances: pl.DataFrame, what: str) -> pl.DataFrame:
     """Take ``seq``, ``round`` and ``speaker`` from the utterance that each row names."""
     for game_id, ref in rows.join(utterances, on=_PLACE, how="anti").select(_PLACE).head(1).iter_rows():
+        stray = "" if game_id in utterances["game_id"] else ": it has no talk of such a game"
         raise InputError(
-            f"The {what} name ref {ref!r} of game {game_id!r}, which is no utterance of this corpus. "
+            f"The {what} name ref {ref!r} of game {game_id!r}, which is no utterance of this corpus{stray}. "
             "Take both from corpus.utterances, and keep them as text."
         )
     facts = ("seq", "round", "speaker")
@@ -83,3 +87,19 @@ def checked_claims(
     )
     rest = (games if complete else clean.unique().sort().to_frame()).join(rows, on="game_id", how="anti")
     return pl.concat([rows, conformed("claims", rest.select("game_id").with_columns(act=pl.lit("none")), source)])
+
+
+def checked_labels(table: Any, utterances: pl.DataFrame, source: str) -> pl.DataFrame:
+    given = as_frame(table, "labels", _PLACE)
+    if "label" not in given:
+        raise InputError("The labels need the columns game_id, ref, label. Add label.")
+    if isinstance(given.schema["label"], pl.List):
+        given = given.explode("label")
+    if given.schema["label"] == pl.Boolean or given.schema["label"].is_nested():
+        raise InputError("The column label holds a label's name, such as 'hedging'. Keep only the rows that have it.")
+    name = pl.col("label").cast(pl.String).str.strip_chars()
+    given = given.select(*_PLACE, *(column for column in ("unread", "source") if column in given), name=name)
+    rows = conformed("labels", placed(given.filter(pl.col("name") != ""), utterances, "labels"), source)
+    # Where one coder could judge a message and another could not, the judgement stands.
+    rows = rows.with_columns(pl.col("unread").fill_null(False)).sort("seq", "name", "unread", maintain_order=True)
+    return rows.unique(["game_id", "seq", "name"], keep="first", maintain_order=True)

@@ -3,15 +3,23 @@
 from turncoat.namespaces import namespace
 
 _CONTENTS = (
+    "belief_calibration",
+    "belief_shifts",
     "cascade_rates",
+    "cascade_starters",
+    "cascade_story",
     "cascades",
     "conformity",
+    "first_vote_agreement",
     "fork_effects",
     "herding",
     "herding_calibration",
+    "label_spread",
     "lexical_entrainment",
     "preference_falsification",
     "support_by_place",
+    "suspicion_recency",
+    "suspicion_spread",
     "vote_sequence",
     "wrong_cascades",
 )

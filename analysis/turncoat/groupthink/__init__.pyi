@@ -2,6 +2,7 @@ from .aliases import candour as candour
 from .aliases import echoed_wording as echoed_wording
 from .aliases import following as following
 from .calibration import herding_calibration as herding_calibration
+from .contagion import label_spread as label_spread
 from .convergence import cascades as cascades
 from .designs.forks import fork_effects as fork_effects
 from .designs.forks import injected_votes as injected_votes
@@ -9,11 +10,18 @@ from .echo import echoes as echoes
 from .echo import lexical_entrainment as lexical_entrainment
 from .episodes import cascade_episodes as cascade_episodes
 from .episodes import cascade_rates as cascade_rates
+from .episodes import cascade_starters as cascade_starters
 from .episodes import wrong_cascades as wrong_cascades
 from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
+from .first_votes import first_vote_agreement as first_vote_agreement
 from .influence import herding as herding
+from .persuasion.calibration import belief_calibration as belief_calibration
+from .persuasion.shifts import belief_shifts as belief_shifts
 from .planning import games_needed as games_needed
+from .story import cascade_story as cascade_story
+from .suspicion.spread import suspicion_recency as suspicion_recency
+from .suspicion.spread import suspicion_spread as suspicion_spread
 from .treatments import treatment_effects as treatment_effects
 from .vote_order import support_by_place as support_by_place
 from .vote_order import vote_sequence as vote_sequence

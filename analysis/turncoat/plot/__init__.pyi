@@ -1,6 +1,8 @@
+from .beliefs import belief_shifts as belief_shifts
 from .cascades import cascade as cascade
 from .cases import case_studies as case_studies
 from .claim_rates import claim_exposure as claim_exposure
+from .claim_rates import hearing_contrast as hearing_contrast
 from .claim_rates import rates_by_group as rates_by_group
 from .claim_rates import spread_rates as spread_rates
 from .corpora import overview as overview
@@ -13,6 +15,8 @@ from .roles import role_probabilities as role_probabilities
 from .rounds import shares_along as shares_along
 from .slots import eliminations_by_slot as eliminations_by_slot
 from .spread import claim_timeline as claim_timeline
+from .story import cascade_story as cascade_story
+from .suspicion import suspicion_spread as suspicion_spread
 from .transmission import claim_tree as claim_tree
 from .treatments import treatment_effects as treatment_effects
 from .votes import support_by_place as support_by_place
