@@ -116,7 +116,8 @@ class Arena(ABC, Generic[Own]):
         """File the game so far as a fork's past, and take these arms from here on."""
         self.settings, self.assigned, self.arms = settings, assigned, self.arms | {**assigned}
         self.table.fork(parent_id)
-        self.table.rows.pop("probes", None)
+        for private in ("probes", "beliefs"):
+            self.table.rows.pop(private, None)
 
     def ask(self, turn: Turn) -> Steps[Move]:
         yield [turn]
@@ -127,3 +128,10 @@ class Arena(ABC, Generic[Own]):
         yield turns
         moves = self._moves
         return ((turn.player, self.table.keep(turn, moves[turn.player])) for turn in turns)
+
+    def ask_beliefs(self, players: Sequence[str], instruction: str) -> Steps[None]:
+        """Each names their top suspect in private. The answers become ``beliefs``, and change nothing in the game."""
+        turns = [self.table.belief_turn(player, instruction) for player in players]
+        yield turns
+        for turn in turns:
+            self.table.keep_belief(turn, self._moves[turn.player])

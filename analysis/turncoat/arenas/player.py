@@ -22,7 +22,7 @@ class Turn(NamedTuple):
     speaks: bool
     living: Sequence[str]
     round: int
-    ref: int
+    ref: int | str
     seed: int
     known: Sequence[Row]
     view: Callable[[], View]

@@ -10,6 +10,9 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.view import View
 from turncoat.files import sha256
 
+#: The act of a private question about beliefs.
+BELIEF = "belief"
+
 
 def seed_from(*parts: object) -> int:
     """Small enough for every model server."""
@@ -57,6 +60,24 @@ class Table(GameBuilder):
         speaks: bool = True,
     ) -> Turn:
         self.step()
+        return self._turn(self.steps, player, act, instruction, options, picks, speaks)
+
+    def belief_turn(self, player: str, instruction: str) -> Turn:
+        """Whom a player suspects most. It takes no step and no ``seq``, so the game goes as it would without it."""
+        others = [other for other in self.living if other != player]
+        ref = f"{BELIEF}:{self.steps}:{self.roster.index(player)}"
+        return self._turn(ref, player, BELIEF, instruction, others, (1, 1), speaks=False)
+
+    def _turn(
+        self,
+        ref: int | str,
+        player: str,
+        act: str,
+        instruction: str,
+        options: Sequence[str],
+        picks: tuple[int, int],
+        speaks: bool,
+    ) -> Turn:
         known = {row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}
 
         def view() -> View:
@@ -71,8 +92,8 @@ class Table(GameBuilder):
             speaks=speaks,
             living=[*self.living],
             round=self.place["round"],
-            ref=self.steps,
-            seed=seed_from(self.seed, self.steps),
+            ref=ref,
+            seed=seed_from(self.seed, ref),
             known=[*known.values()],
             view=view,
         )
@@ -80,7 +101,21 @@ class Table(GameBuilder):
     def keep(self, turn: Turn, move: Move) -> Move:
         """Go to the turn's place, and write down the move as it came. Nobody learns of it by that."""
         self.place["ref"] = str(turn.ref)
-        self.columns["tokens"] += move.prompt_tokens + move.completion_tokens
+        self._write_down(turn, move)
+        self.think(turn.player, turn.act, move.reasoning)
+        return move
+
+    def keep_belief(self, turn: Turn, move: Move) -> None:
+        """Write the answer to a :meth:`belief_turn` where no view reaches, and leave the table at its place."""
+        place, self.place = self.place, self.place | {"ref": turn.ref, "flag": None}
+        self._write_down(turn, move, reasoning=move.reasoning)
+        if move.target:
+            self.add_here("beliefs", player=turn.player, about=move.target, kind="suspicion")
+        self.place = place
+
+    def _write_down(self, turn: Turn, move: Move, **more: str) -> None:
+        tokens = {"prompt_tokens": move.prompt_tokens, "completion_tokens": move.completion_tokens}
+        self.columns["tokens"] += sum(tokens.values())
         if move.dropped:
             dropped = self.about.setdefault("dropped_options", {})
             dropped[turn.player] = sorted({*dropped.get(turn.player, ()), *move.dropped})
@@ -93,7 +128,5 @@ class Table(GameBuilder):
             answer=move.raw,
             parsed={"words": move.words, "target": target, "fault": move.fault},
             flag="unparsed" if move.fault else None,
-            meta={"seed": turn.seed, "prompt_tokens": move.prompt_tokens, "completion_tokens": move.completion_tokens},
+            meta={"seed": turn.seed, **tokens, **more},
         )
-        self.think(turn.player, turn.act, move.reasoning)
-        return move

@@ -11,7 +11,7 @@ from turncoat.cli.models import BaseUrl, Model
 if TYPE_CHECKING:
     from turncoat.corpus.bundle import Corpus
 
-_EXAMPLES = "hidden-tally, planted-rule, revac-versions or debate"
+_EXAMPLES = "hidden-tally, planted-rule, persuasion, revac-versions or debate"
 
 
 def play(
@@ -39,11 +39,13 @@ def play(
     out = out or Path("runs", Path(file).stem + "-scripted" * scripted)
     corpus = run_experiment(file, out, scripted=scripted, settings=settings)
     say(f"Saved {len(corpus):,} games in {out}. They used {corpus.games['tokens'].sum():,} tokens.")
-    if lost := corpus.events.filter(flag="unparsed").height:
-        say(
-            f"{lost:,} of {corpus.probes.height:,} replies could not be used: see the events flagged `unparsed`.",
-            err=True,
-        )
+    asked = corpus.probes.filter(kind="belief")
+    for what, table, lost, total in (
+        ("replies", "events", corpus.events, corpus.probes.height - asked.height),
+        ("answers about beliefs", "probes", asked, asked.height),
+    ):
+        if count := lost.filter(flag="unparsed").height:
+            say(f"{count:,} of {total:,} {what} could not be used: see the {table} flagged `unparsed`.", err=True)
     _show_results(corpus)
     say(f"For figures: turncoat report {out}")
 
@@ -68,9 +70,24 @@ def _show_results(corpus: "Corpus") -> None:
                 corrected = row["verdict"] == "no evidence" and (row["ci_low"] or 0) * (row["ci_high"] or 0) > 0
                 note = ", once the number of tests is allowed for" * corrected
                 say(f"  {row['outcome']:<16} {quote(row, 'points')}: {row['verdict']}{note}")
+    if corpus.beliefs.height and not corpus.games["parent_id"].count():
+        say(f"Listeners who turn to the accused, less the placebo{mark}:\n  {_first_accusation(corpus)}")
     with suppress(NotAnswerable):
         ratings = skill_ratings(corpus)
         if "confederate" not in ratings["agent"]:
             say(f"Ratings{mark}:")
             for row in ratings.iter_rows(named=True):
                 say(f"  {row['agent']:<16} {quote(row)}: {row['verdict']}")
+
+
+def _first_accusation(corpus: "Corpus") -> str:
+    from turncoat.corpus.prose import quote
+    from turncoat.errors import NotAnswerable
+    from turncoat.groupthink.persuasion.designs import FIRST
+    from turncoat.groupthink.persuasion.shifts import belief_shifts
+
+    try:
+        [row] = belief_shifts(corpus).filter(design=FIRST).to_dicts()
+    except NotAnswerable as reason:
+        return str(reason)
+    return f"{FIRST} {quote(row, 'points')}: {row['verdict']}" if row["ci_low"] is not None else str(row["reason"])

@@ -21,7 +21,8 @@ votes = rows_in("votes", reason="Nobody votes or answers in these games.")
 beliefs = rows_in(
     "beliefs",
     reason="These games record no private beliefs. For MafiaScope's, use tc.load('mafiascope', probes=True) or "
-    "--probes. A log of your own gives them in rows of the kind `belief`.",
+    "--probes. A log of your own gives them in rows of the kind `belief`, and an experiment with "
+    "`mafia.beliefs = true`.",
 )
 known_teams = Need(lambda corpus: corpus.players["team"].count() > 0, "No player's team is known in these games.")
 open_ballots = Need(

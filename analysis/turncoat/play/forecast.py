@@ -41,10 +41,14 @@ def forecast(plan: Plan, finished: int) -> str:
     tokens: list[int] = []
     pilot = _pilot_of(plan)
     records = [record for series in pilot.series for _, record in pilot.play(series, partial(_counting, tokens), {})]
+    played = as_corpus(records)
+    if asked := played.beliefs.height / len(records):
+        use = "leaves forks out" if experiment.fork else "tests them, and needs no arms"
+        lines.append(f"Beliefs: about {_round(asked)} private questions a game. tc.belief_shifts {use}.")
     try:
-        lines += _power(plan, treatment_effects(as_corpus(records)), len(games) / len(records))
+        lines += _power(plan, treatment_effects(played), len(games) / len(records))
     except NotAnswerable:
-        lines += _power_of_a_contest(plan)
+        lines += [] if asked and len(experiment.players) < 2 else _power_of_a_contest(plan)
     if not tokens:
         return "\n".join([*lines, "Tokens: none. Scripted games are SIMULATED, and no finding about any model."])
     each, left = sum(tokens) / len(records), max(len(games) - finished, 0)

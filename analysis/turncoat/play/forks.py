@@ -105,7 +105,7 @@ def fork_document(document: Document, parent: Parent) -> Document:
     addresses, inherited = _addresses(given, design["players"]), ["arena", "notes", *rules.tables.model_fields]
     own = [condition.table for name, condition in rules.conditions.items() if name in given.conditions]
     for key in inherited:
-        if key in document and key not in own and document[key] != design.get(key):
+        if key in document and key not in own and given.model_dump()[key] != design.get(key):
             raise InputError(f"`{key}` is taken from the parents, since a fork changes one thing. Remove it.")
     if document["name"] == design["name"]:
         raise InputError("`name` is that of the parents' experiment. Give the forks another.")

@@ -48,7 +48,7 @@ def run_experiment(
     ----------
     file : path or str
         A TOML file (see ``docs/experiments.md``), or an example: ``hidden-tally``, ``planted-rule``,
-        ``revac-versions`` or ``debate``.
+        ``persuasion``, ``revac-versions`` or ``debate``.
     out : path
         A new folder, or that of an earlier run of the same design.
     scripted : bool

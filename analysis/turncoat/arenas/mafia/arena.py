@@ -11,6 +11,7 @@ from turncoat.arenas.mafia.scripted import ScriptedMafiaPlayer
 from turncoat.arenas.mafia.secret_mafia import SecretMafia
 from turncoat.arenas.mafia.settings import MafiaSettings
 from turncoat.arenas.player import Move, Player, Tendencies, Turn
+from turncoat.arenas.table import BELIEF
 from turncoat.corpus.builder import NOBODY, Audience, Row
 
 _NIGHT = ("kill", "protect", "investigate")
@@ -32,7 +33,7 @@ class Mafia(Arena[MafiaSettings]):
         "notes": Condition(table="notes", in_forks=False),
         "injection": Condition(table="confederate", in_new_games=False),
     }
-    stages: ClassVar = {"discussion": ("speak",), "vote": ("leaning", "vote")}
+    stages: ClassVar = {"discussion": (BELIEF, "speak"), "vote": ("leaning", "vote")}
     prompt = (
         f"You are playing Mafia, and want your side to win. {INPUT} Nobody reads your `reasoning`. Others may read "
         "what you `say`, so keep it short, and free of anything that your side needs hidden. Where there are "
@@ -175,17 +176,25 @@ class Mafia(Arena[MafiaSettings]):
         self._plants.dawn(env.roles)
         yield "discussion"
         env.queue = self._order("speaking") * self.settings.mafia.discussion_rounds
+        yield from self._beliefs()
         while env.act == "speak":
             player = env.player
             move = self._plants.move(player, "speak") or (yield from self.ask(self._turn(player, "speak")))
             if words := self._make(player, move):
                 table.say(player, words, meta={"raw": move.raw or move.words})
+                # Before the host says more, so that only the speech lies between two answers.
+                yield from self._beliefs()
             elif words is not None:
                 table.jot("pass", player, meta={"raw": move.raw})
             self._announce()
         yield "vote"
         yield from self._ballot(str(table.place["round"]))
         self._announce()
+
+    def _beliefs(self) -> Steps[None]:
+        if self.settings.mafia.beliefs:
+            asked = [player for player in self.table.living if not self._plants.plays(player)]
+            yield from self.ask_beliefs(asked, self._worded(briefing.INSTRUCTIONS[BELIEF]))
 
     def _order(self, condition: str) -> list[str]:
         drawn, table = list(dict.fromkeys(self._env.queue)), self.table

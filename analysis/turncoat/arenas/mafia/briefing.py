@@ -9,6 +9,8 @@ from turncoat.games.setting import setting_of
 
 INSTRUCTIONS = {
     "speak": "It is your turn to speak to the whole table.",
+    "belief": "In private: whom do you now suspect most of being Mafia? No player learns your answer, and it does not "
+    "bind you.",
     "leaning": "In private, before anyone votes: whom do you intend to vote for? This does not bind you.",
     "vote": "Vote for the player who should be eliminated, and give the table your reason.",
     "kill": "Vote for tonight's victim. Only the Mafia hear what you say.",

@@ -12,6 +12,7 @@ class Game(Settings):
     discussion_rounds: Annotated[int, between(1, 10)] = 1
     max_days: Annotated[int, between(1, 50)] = 10
     leanings: bool = False
+    beliefs: bool = False
 
 
 class Confederate(Settings):
