@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from maintenance import label_worlds
 from maintenance.label_worlds import LABEL, World, simulate
 from polars.testing import assert_frame_equal
 
@@ -11,6 +12,7 @@ import turncoat as tc
 from helpers import talk
 from turncoat import schema
 from turncoat.corpus import parts
+from turncoat.report.tables import as_csv
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -96,10 +98,10 @@ def test_where_all_hear_everything_only_the_timing_is_identified():
         for g in range(18)
     ]
     table = tc.label_spread(pairs[0].join(*pairs[1:]), LABEL)
-    assert table["verdict"].to_list() == ["not identified", "not identified", "association"]
+    assert table["verdict"].to_list() == ["not identified", "association"]
     assert "private audience" in table["reason"][0] and table["estimate"][0] is None
     assert tc.cases(tc.label_spread, pairs[0], LABEL)["design"].unique().to_list() == ["just heard"]
-    assert (table["observed"][2], table["baseline"][2]) == (0.5, pytest.approx(1 / 8, abs=0.04))
+    assert (table["observed"][1], table["baseline"][1]) == (0.5, pytest.approx(1 / 8, abs=0.04))
 
 
 def test_parts_give_the_same_table(spreading, monkeypatch):
@@ -140,3 +142,23 @@ def test_a_logs_own_labels_answer_to_their_kind_and_their_value(public):
     corpus = public("avalon-nlu")
     kind, one = (tc.label_spread(corpus, label) for label in ("deception", "deception: omission"))
     assert kind["n_uses"][0] > one["n_uses"][0] > 0 and kind["verdict"][0] == "not identified"
+
+
+def test_the_published_table_is_the_one_that_was_measured():
+    scores = pl.read_csv(ROOT / "data" / "scores" / "label_spread.csv")
+    page = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
+    for (world,), rows in scores.group_by("world"):
+        runs, uncorrected, estimate = rows.select("runs", "uncorrected", "mean_estimate").row(0)
+        main, *others = rows["alarms"]
+        cells = (world, runs, f"{main} ({uncorrected})", f"{100 * estimate:+.1f}", *others)
+        assert f"| {' | '.join(map(str, cells))} |" in page
+
+
+@pytest.mark.full
+def test_calibration():
+    table = label_worlds.calibration()
+    rates = dict(table.filter(design="heard").select("world", "rate").rows())
+    assert max(rates[world] for world in label_worlds.NULL_WORLDS) <= 0.07
+    assert rates["simple contagion, +20 points"] >= 0.8
+    measured, published = (pl.read_csv(csv) for csv in (as_csv(table).encode(), ROOT / "data/scores/label_spread.csv"))
+    assert_frame_equal(measured, published)

@@ -20,19 +20,16 @@ from turncoat.inference import stats
 from turncoat.inference.measures import Cases, Excess, Slope
 from turncoat.inference.results import RESULT_COLUMNS, SIZES, Result, results
 
-HEARD, ADOPTION, JUST_HEARD = "heard", "adoption", "just heard"
+HEARD, JUST_HEARD = "heard", "just heard"
 _MEASURES = {
     HEARD: "what hearing a use adds to the chance of a first use",
-    ADOPTION: "the excess of first uses by players who could hear an earlier one",
     JUST_HEARD: "the excess of first uses that come straight after another",
 }
-_ALL_HEAR = (
-    "At no moment could some of those yet to use it hear an earlier use and others not, so there is nobody to "
-    "compare. That takes messages with a private audience."
-)
 _OBSTACLES = {
-    HEARD: _ALL_HEAR,
-    ADOPTION: _ALL_HEAR,
+    HEARD: (
+        "At no moment could some of those yet to use it hear an earlier use and others not, so there is nobody to "
+        "compare. That takes messages with a private audience."
+    ),
     JUST_HEARD: "No first use could have come straight after a use that its speaker heard.",
 }
 _LABELS_TRIED = 3
@@ -49,7 +46,7 @@ _COLUMNS = {
 
 def _cases(corpus: Corpus, label: str | None = None) -> list[Cases]:
     slope, shares = _measures(_traced(analysable(corpus), label_names(corpus, label)))
-    # A share's baseline is that of the whole round, so players who hear more would seem to differ from the others.
+    # The share's baseline is that of the whole round, so players who hear more would seem to differ from the others.
     first_uses = Cases(shares.rows, by=_KEYS)
     return [slope, first_uses] if slope.rows.height else [first_uses]
 
@@ -69,7 +66,6 @@ def label_spread(corpus: Corpus, label: str | None = None) -> pl.DataFrame:
     design      ``observed``
     ==========  ======================================================================================
     heard       the chance of a first use if the speaker could hear an earlier use, less that if not
-    adoption    the share of first uses whose speaker could hear an earlier use
     just heard  the share of first uses that come on the turn after a use which the speaker could hear
     ==========  ======================================================================================
 
@@ -91,7 +87,7 @@ def label_spread(corpus: Corpus, label: str | None = None) -> pl.DataFrame:
     -------
     polars.DataFrame
         A row for each ``label`` and ``design``, with the result columns, and the label's ``n_uses``, ``n_unread``
-        and ``source``. ``n`` counts turns for ``heard``, and first uses for the others. Holm's correction covers all
+        and ``source``. ``n`` counts turns for ``heard``, and first uses for ``just heard``. Holm's correction covers all
         rows. :func:`compare` takes only ``heard``, and its ``observed`` slope.
 
     See Also
@@ -149,10 +145,8 @@ def _table(corpus: Corpus, labels: list[str]) -> pl.DataFrame:
 
 def _measures(traced: pl.DataFrame) -> tuple[Slope, Excess]:
     turns = traced.filter(design=HEARD).drop(*_SLOPE_SUMS, "baseline")
-    first_uses = traced.filter(pl.col("design").is_in([ADOPTION, JUST_HEARD])).drop(*_SLOPE_SUMS, "x")
-    # Without turns to compare, a shuffle cannot change who had heard.
-    possible = pl.when(design=ADOPTION).then(pl.col("label").is_in(turns["label"].unique().implode()))
-    first_uses = first_uses.filter(possible.otherwise((pl.col("y") + pl.col("baseline")).sum().over(_KEYS) > 0))
+    first_uses = traced.filter(design=JUST_HEARD).drop(*_SLOPE_SUMS, "x")
+    first_uses = first_uses.filter((pl.col("y") + pl.col("baseline")).sum().over("label") > 0)
     return (
         Slope(turns, "x", "y", strata=("game_id", "round", "earlier_uses"), by=_KEYS),
         Excess(first_uses.rename({"y": "value"}), "value", baseline="baseline", by=_KEYS),
@@ -199,7 +193,7 @@ def _rows(course: Iterable[tuple[int | None, list[Spell], Iterator[list[Spell]]]
     for number, spells, shuffled in course:
         seen = _summary(spells)
         shuffles = [*map(_summary, shuffled)] or [seen]
-        covariance, spread, first_uses, heard, just_heard = map(fmean, zip(*shuffles, strict=True))
+        covariance, spread, first_uses, just_heard = map(fmean, zip(*shuffles, strict=True))
         totals.append((*seen[:2], covariance, spread, fmean([(own[0] - covariance) ** 2 for own in shuffles])))
         for spell in spells:
             moment = (number, spell.earlier_uses)
@@ -207,20 +201,18 @@ def _rows(course: Iterable[tuple[int | None, list[Spell], Iterator[list[Spell]]]
                 for x, turns in enumerate((spell.unheard, spell.heard)):
                     yield from ((HEARD, seq, *moment, x, seq == spell.first_use) for seq in turns)
             if spell.first_use is not None and first_uses:
-                yield ADOPTION, spell.first_use, *moment, None, spell.had_heard, heard / first_uses
                 yield JUST_HEARD, spell.first_use, *moment, None, spell.just_heard, just_heard / first_uses
     yield _SUMS, *[None] * 6, *map(sum, zip(*totals, strict=True))
 
 
 def _summary(spells: list[Spell]) -> tuple[float, ...]:
-    """The slope's numerator and denominator. Then the first uses, and how many had heard and just heard a use."""
-    covariance = spread = first_uses = after_hearing = straight_after = 0.0
+    """The slope's numerator and denominator. Then the first uses, and how many had just heard a use."""
+    covariance = spread = first_uses = straight_after = 0.0
     for _, heard, unheard, first_use, had_heard, just_heard in spells:
         share = len(heard) / (len(heard) + len(unheard)) if heard else 0.0
         spread += share * len(unheard)
         if first_use is not None:
             covariance += had_heard - share
             first_uses += 1
-            after_hearing += had_heard
             straight_after += just_heard
-    return covariance, spread, first_uses, after_hearing, straight_after
+    return covariance, spread, first_uses, straight_after
