@@ -23,7 +23,9 @@ def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     rows = table.select("earlier_accusers", "or_more", "n").rows()
     ax.set_xticks(heard, [f"{count}{'+' * more}\n{_short(n)}" for count, more, n in rows])
     ax.set_xlim(-0.4, heard.max() + 0.4)
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, min(1, ax.get_ylim()[1]))
+    # From the data of every panel that shares this scale, since an earlier one has fixed the limits.
+    top = max(panel.dataLim.y1 for panel in ax.get_shared_y_axes().get_siblings(ax))
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, min(1, max(0.01, 1.05 * top)))
     ax.set(yticks=ticks, ylim=(0, ticks[-1]))
     ax.set(xlabel="Earlier accusers heard\n(below: n, the chances to accuse)", ylabel="Chance of accusing the player")
     ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
