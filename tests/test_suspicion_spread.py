@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from functools import cache
 
+import matplotlib.pyplot as plt
 import numpy as np
 import polars as pl
 import pytest
@@ -175,3 +176,12 @@ def test_the_plot_draws_the_table_and_no_label_touches_another():
     assert not labels_that_touch(ax)
     long = tc.suspicion_spread(simulate_beliefs(WORLDS["identical players"], 30, players=15), most=14, shuffles=1)
     assert long.height > 8 and not labels_that_touch(tc.plot.suspicion_spread(long))
+
+
+def test_panels_that_share_a_scale_show_every_curve():
+    high = world("shared evidence")[0]
+    low = high.with_columns(pl.col("estimate", "ci_low", "ci_high", "baseline", "no_copying") / 10)
+    for tables in ((low, high), (high, low)):
+        for table, ax in zip(tables, plt.subplots(1, 2, sharey=True)[1], strict=True):
+            tc.plot.suspicion_spread(table, ax=ax)
+        assert ax.get_ylim()[1] >= high["ci_high"].max()
