@@ -1,10 +1,11 @@
 """The prose of the README and of the groupthink notebook says what the committed tables say."""
 
+from pathlib import Path
+
 import polars as pl
 import pytest
 
-from helpers import ROOT
-
+ROOT = Path(__file__).parents[1]
 SHIFTS = {row["design"]: row for row in pl.read_csv(ROOT / "figures" / "belief-shifts.csv").iter_rows(named=True)}
 
 
