@@ -87,8 +87,8 @@ def label_spread(corpus: Corpus, label: str | None = None) -> pl.DataFrame:
     -------
     polars.DataFrame
         A row for each ``label`` and ``design``, with the result columns, and the label's ``n_uses``, ``n_unread``
-        and ``source``. ``n`` counts turns for ``heard``, and first uses for ``just heard``. Holm's correction covers all
-        rows. :func:`compare` takes only ``heard``, and its ``observed`` slope.
+        and ``source``. ``n`` counts turns for ``heard``, and first uses for ``just heard``. Holm's correction covers
+        all rows. :func:`compare` takes only ``heard``, and its ``observed`` slope.
 
     See Also
     --------
