@@ -96,3 +96,19 @@ def test_mafiascopes_effect_goes_when_the_injections_are_dealt_again(public):
     rows = pl.DataFrame(combined(family_sums(votes.update(own, on="game_id"))) for own in draws)
     assert abs(rows["estimate"].mean()) < 0.02 and rows["estimate"].max() < 0.15
     assert (rows["p_value"] < 0.05).mean() < 0.12
+
+
+@pytest.mark.parametrize("outcome", ["accused", "accused_given_spoken", "eliminated_first"])
+def test_mafiascopes_effects_of_the_seat_go_when_the_seats_are_dealt_again(public, outcome):
+    cases = tc.cases("order_effects", public("mafiascope")).filter(predictor="seat", outcome=outcome)
+    seats, rng = cases.select("game_id", "player", "place").unique().sort("game_id", "place"), np.random.default_rng(0)
+    along = (pl.col("place") - 1) / (pl.col("place").max().over("game_id") - 1)
+    x = pl.col("along") - pl.col("along").mean().over("game_id", "speaker", "spoken")
+
+    def trend(seating):
+        rows = cases.join(seating.select("game_id", "player", along=along), on=["game_id", "player"])
+        return rows.select((x * pl.col("y")).sum() / (x * x).sum()).item()
+
+    dealt = pl.col("place").sort_by("draw").over("game_id")
+    trends = [trend(seats.with_columns(draw=rng.random(seats.height)).with_columns(dealt)) for _ in range(40)]
+    assert abs(np.mean(trends)) < 0.01 and trend(seats) < min(trends) - 0.05
