@@ -10,6 +10,7 @@ import pytest
 import turncoat as tc
 from helpers import labels_that_touch, talk
 from turncoat.groupthink import cascade_story
+from turncoat.plot.style import distinct_labels
 
 
 def row(speaker, kind, target=None, **more):
@@ -145,3 +146,11 @@ def test_no_label_touches_another(seed):
     if seed % 2:
         narrow = plt.subplots(figsize=(3.4, 4), layout="constrained")[1]
         assert not labels_that_touch(tc.plot.cascade_story(story.drop("simulated"), ax=narrow))
+
+
+@pytest.mark.parametrize("longest", [14, 24])
+def test_long_names_keep_the_part_that_tells_them_apart(longest):
+    seats = {f"{model}-agent{seat}-temperature-0.7": seat for model in ("large-4", "tiny") for seat in (10, 20, 30)}
+    short = distinct_labels([*seats, "Ann"], longest)
+    assert all(f"t{seat}" in short[name] and short[name][:4] == name[:4] for name, seat in seats.items())
+    assert short["Ann"] == "Ann" and max(map(len, short.values())) <= longest

@@ -18,6 +18,7 @@ from turncoat.plot.style import (
     PALE,
     VERMILION,
     axes_or_new,
+    distinct_labels,
     label,
     stamp_if_simulated,
     styled,
@@ -59,7 +60,8 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     players = everyone.head(_MOST_PLAYERS).with_row_index("line")
     marks = story.drop_nulls("step").join(players.select("player", "line"), on="player", maintain_order="left")
     alone, ax = ax is None, axes_or_new(ax, PAGE, max(2.7, 1.5 + 0.21 * players.height))
-    names = _name_players(ax, players, 24 if _inches(ax)[0] > 4 else 14)
+    short = distinct_labels(everyone["player"], 24 if _inches(ax)[0] > 4 else 14)
+    names = _name_players(ax, players, short)
     width, steps = _inches(ax)[0], story["step"].drop_nulls().to_numpy().max()
     # In a long round, smaller marks stay apart.
     scale = min(1.0, max(0.55, 11 * width / steps))
@@ -72,7 +74,7 @@ def cascade_story(story: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set_xticks([tick for tick in ticks if 1 <= tick <= steps])
     shown = f" ({players.height} of {everyone.height:,} players)" * (players.height < everyone.height)
     ax.set(xlim=(0.5 - steps / 60, 0.7 + steps + steps / 60), xlabel=f"Events in order{shown}")
-    _draw_heading(ax, _title(episode), 1 / scale)
+    _draw_heading(ax, _title(episode, short), 1 / scale)
     height = _inches(ax)[1]
     for name in names:
         name.set_fontsize(min(_NAME_SIZE, 0.75 * 72 * height / players.height))
@@ -124,12 +126,9 @@ def _draw_beliefs(ax: Axes, marks: pl.DataFrame, end: float) -> None:
         ax.hlines(spells["line"], spells["step"], spells["until"], label="suspects the target most", **look)
 
 
-def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> list[Text]:
-    """Names go on the left and teams on the right. Names that are cut to the same label get a number."""
-    short = pl.Series("name", [label(player, longest) for player in players["player"]]).to_frame()
-    name = pl.col("name")
-    numbered = pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, name.cum_count().over(name)))
-    ax.set_yticks(players["line"], short.select(numbered.otherwise(name)).to_series())
+def _name_players(ax: Axes, players: pl.DataFrame, short: dict[str, str]) -> list[Text]:
+    """Names go on the left and teams on the right."""
+    ax.set_yticks(players["line"], [short[player] for player in players["player"]])
     names = ax.get_yticklabels()
     ax.set_ylim(players.height - 0.4, -0.6)
     ax.grid(axis="y", color=PALE, linewidth=0.5)
@@ -146,8 +145,8 @@ def _name_players(ax: Axes, players: pl.DataFrame, longest: int) -> list[Text]:
     return names
 
 
-def _title(episode: dict[str, Any]) -> str:
-    side, target = episode["side"], label(episode["target"], 20)
+def _title(episode: dict[str, Any], short: dict[str, str]) -> str:
+    side, target = episode["side"], short.get(episode["target"]) or label(episode["target"], 20)
     count = f"{episode['size']:,} of {episode['eligible']:,}"
     if side == "answer":
         truth = {True: ", which is right", False: ", which is wrong", None: ""}[episode["right"]]

@@ -1,6 +1,8 @@
 """The one look of all figures."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -71,6 +73,22 @@ def label(text: object, longest: int = 24) -> str:
     line = " ".join(printable(str(text)).split())
     half = (longest - 1) // 2
     return (line if len(line) <= longest else f"{line[:half]}…{line[-half:]}").replace("$", r"\$")
+
+
+def distinct_labels(names: Iterable[str], longest: int = 24) -> dict[str, str]:
+    """A label for each name, and no two alike. Long names lose an ending that they share, and not their middle."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        alike.setdefault(name[-5:] if len(name) > longest else f"whole {name}", []).append(name)
+    short: dict[str, str] = {}
+    for group in alike.values():
+        # Whole words go, or agent10 would read as agent1.
+        words, cut = [re.findall(r"\d+|[^\W\d_]+|[\W_]", name) for name in group], ""
+        while len(group) > 1 and all(words) and len({own[-1] for own in words}) == 1:
+            words, cut = [own[:-1] for own in words], "…"
+        short |= zip(group, (label("".join(own) + cut, longest) for own in words), strict=True)
+    counts = Counter(short.values())
+    return {name: f"{text} #{k}" if counts[text] > 1 else text for k, (name, text) in enumerate(short.items(), 1)}
 
 
 def as_percent(axis: Any) -> None:
