@@ -163,11 +163,13 @@ def test_cases_comparisons_and_parts_agree_with_the_table(persuaded, table, monk
 
 
 def test_games_that_cannot_answer_say_why():
+    with pytest.raises(tc.NotAnswerable, match="no beliefs of the kind `role`"):
+        tc.belief_shifts(simulate_beliefs(World(), 2), probe="role")
     with pytest.raises(tc.NotAnswerable, match="no private beliefs"):
         tc.belief_shifts(tc.load([row for row in rows_of() if row["kind"] != "belief"]))
     with pytest.raises(tc.InputError, match="probe"):
         tc.belief_shifts(tc.load(rows_of()), probe="ranking")
-    table = tc.belief_shifts(tc.load(rows_of()), probe="role")
+    table = tc.belief_shifts(tc.load(rows_of(DAY[1:2])))
     assert table["n"].sum() == 0
     with pytest.raises(tc.NotAnswerable, match="after every speech"):
         tc.plot.belief_shifts(table)

@@ -72,6 +72,8 @@ def test_a_save_that_fails_leaves_the_earlier_one_whole(corpus, tmp_path, monkey
 
 
 def test_filter_select_and_join(corpus):
+    with pytest.raises(tc.InputError, match="Unknown game"):
+        corpus.select(0)
     mafia, rest = corpus.filter(game_type="mafia"), corpus.filter(pl.col("game_type") != "mafia")
     assert set(mafia.players["game_id"]) == {"0099", "99", "root", "branch"}
     assert mafia.join(rest).utterances.sort("game_id", "seq").equals(corpus.utterances.sort("game_id", "seq"))

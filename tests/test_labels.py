@@ -35,6 +35,7 @@ def test_labels_come_from_polars_or_pandas_with_blanks_lists_and_repeats():
     with_blank_row = sheet.reindex(range(7))
     assert with_blank_row["ref"].dtype == float and held(corpus.with_labels(with_blank_row)) == wanted
     assert held(corpus.with_labels(marks(("1", ["a", "b"]), ("2", []), ("3", ["a"])))) == wanted
+    assert held(corpus.with_labels(marks(("1", 1), ("2", 2)).with_columns(value=True))) == [("g", n, n) for n in "12"]
     assert held(corpus) == held(corpus.with_labels(marks())) == []
 
 
@@ -47,6 +48,10 @@ def test_labels_come_from_polars_or_pandas_with_blanks_lists_and_repeats():
         (marks(("1", "a")).drop("label"), "Add label"),
         (marks(("1", "a")).drop("ref"), "Add ref"),
         (marks(("1", True)), "a label's name"),
+        (marks(("1", 1), ("2", 0)), "a label's name"),
+        (marks(("1", "Yes"), ("2", "No"), ("3", "")), "a label's name"),
+        (marks(("1", "a"), ("2", "a")).with_columns(value=pl.Series([True, False])), "whatever its value"),
+        (marks(("1", "a"), ("2", "a")).with_columns(value=pl.Series([1, None])), "whatever its value"),
         (marks(("1", "a")).with_columns(unread=pl.lit("perhaps")), "wrong type"),
         ({"label": "a"}, "polars or pandas frame"),
     ],
@@ -152,6 +157,18 @@ def test_a_message_that_could_not_be_judged_is_unread(chat_server, reply):
         found = tc.llm_labels(game(), CODEBOOK, tc.ChatModel("m", chat_server.url))
     assert found.filter("unread").select("ref", "label").rows() == [("2", "authority"), ("2", "hedging")]
     assert tc.label_spread(game().with_labels(found), "hedging").select("n_uses", "n_unread").row(0) == (2, 1)
+
+
+def test_a_label_that_the_model_never_gives_is_named(chat_server):
+    chat_server.answer = coder
+    with pytest.warns(UserWarning, match="no message the label 'threat'"):
+        found = tc.llm_labels(game(), CODEBOOK | {"threat": "menaces"}, tc.ChatModel("m", chat_server.url))
+    assert set(found["label"]) == set(CODEBOOK)
+
+
+def test_labels_that_are_all_unread_say_so():
+    with pytest.raises(tc.NotAnswerable, match="all are unread"):
+        tc.label_spread(game().with_labels(marks(("1", "a")).with_columns(unread=True)))
 
 
 @pytest.mark.parametrize("codebook", [{}, ["hedging"], {"hedging": ""}, {1: "one"}])

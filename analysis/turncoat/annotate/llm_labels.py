@@ -71,7 +71,14 @@ def llm_labels(
                 if reply.fault or label in reply.answer["labels"]:
                     yield game_id, ref, label, bool(reply.fault), source
 
-    return pl.DataFrame([*rows()], _COLUMNS, orient="row")
+    found = pl.DataFrame([*rows()], _COLUMNS, orient="row")
+    if unused := [label for label in entries if label not in found["label"]]:
+        warnings.warn(
+            f"The model gave no message the label {' or '.join(map(repr, unused))}. With no row, it replaces no "
+            "earlier label of that name, so attach the result to a corpus that has none.",
+            stacklevel=2,
+        )
+    return found
 
 
 def _checked(codebook: Any) -> dict[str, str]:

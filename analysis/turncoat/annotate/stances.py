@@ -101,9 +101,10 @@ def mostly_read(corpus: Corpus, skipped: pl.DataFrame, mistaken_for: str) -> Cor
         return corpus
     counts = corpus.select(skipped["game_id"]).utterances.group_by("game_id").len().join(skipped, on="game_id")
     left_out = counts.filter(10 * pl.col("unread") > pl.col("len"))["game_id"]
+    games = f", and all the talk of {len(left_out):,} game(s) in which they are over a tenth" if len(left_out) else ""
     warnings.warn(
         f"{skipped['unread'].sum():,} utterance(s) in {skipped.height:,} game(s) are unread, not {mistaken_for}. This "
-        f"result leaves them out, and all the talk of {len(left_out):,} game(s) in which they are over a tenth.",
+        f"result leaves them out{games}.",
         stacklevel=3,
     )
     return corpus.filter(~pl.col("game_id").is_in(left_out.implode()))

@@ -12,6 +12,7 @@ from turncoat.games import plain_role
 _PLACE = ["game_id", "ref"]
 _ACTS = ("origin", "repeat", "challenge")
 _RELATIONS = ("accuse", "defend", "claim", "none", "unread")
+_YES, _NO = {"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"}
 
 
 def as_frame(table: Any, what: str, required: Sequence[str]) -> pl.DataFrame:
@@ -95,11 +96,20 @@ def checked_labels(table: Any, utterances: pl.DataFrame, source: str) -> pl.Data
         raise InputError("The labels need the columns game_id, ref, label. Add label.")
     if isinstance(given.schema["label"], pl.List):
         given = given.explode("label")
-    if given.schema["label"] == pl.Boolean or given.schema["label"].is_nested():
+    if given.schema["label"].is_nested() or ((words := _words(given["label"])) and words <= _YES | _NO):
         raise InputError("The column label holds a label's name, such as 'hedging'. Keep only the rows that have it.")
+    if "value" in given and given["value"].count() and (given["value"].has_nulls() or _words(given["value"]) - _YES):
+        raise InputError(
+            "Every row counts as a use of its label, whatever its value. Keep only the rows that have the label, "
+            "and drop the column value."
+        )
     name = pl.col("label").cast(pl.String).str.strip_chars()
     given = given.select(*_PLACE, *(column for column in ("unread", "source") if column in given), name=name)
     rows = conformed("labels", placed(given.filter(pl.col("name") != ""), utterances, "labels"), source)
     # Where one coder could judge a message and another could not, the judgement stands.
     rows = rows.with_columns(pl.col("unread").fill_null(False)).sort("seq", "name", "unread", maintain_order=True)
     return rows.unique(["game_id", "seq", "name"], keep="first", maintain_order=True)
+
+
+def _words(column: pl.Series) -> set[str]:
+    return {str(cell).strip().lower() for cell in column.drop_nulls().unique()} - {""}

@@ -122,7 +122,7 @@ class Corpus:
 
     def select(self, game_ids: str | Iterable[str]) -> "Corpus":
         """A corpus of these games, in the order that they have here. A fork keeps its inherited past."""
-        wanted = [game_ids] if isinstance(game_ids, str) else game_ids
+        wanted = game_ids if isinstance(game_ids, Iterable) and not isinstance(game_ids, str) else [game_ids]
         self._places = self._places or {game_id: place for place, game_id in enumerate(self._ids)}
         try:
             places = sorted({self._places[game_id] for game_id in wanted})

@@ -4,8 +4,11 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.parts import as_corpus
+from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.declaration import study
+from turncoat.features.suspects import PROBES
 from turncoat.groupthink.persuasion.designs import DESIGNS, FIRST, GAPS, UNPRESSED
 from turncoat.groupthink.persuasion.listeners import listener_cases
 from turncoat.inference import stats
@@ -113,6 +116,8 @@ def belief_shifts(corpus: Corpus, *, probe: str | None = None) -> pl.DataFrame:
     >>> belief_shifts(simulate_beliefs(World(persuasion=0.3), 60)).select("design", "verdict").row(0)
     ('first accusation', 'effect')
     """
+    if probe in PROBES and as_corpus(corpus).beliefs.filter(kind=probe).is_empty():
+        raise NotAnswerable(f"These games record no beliefs of the kind `{probe}`. Leave out probe.")
     cases = listener_cases(corpus, probe)
     simulated = bool(cases["simulated"].any() if cases.height else corpus.games["simulated"].any())
     primary, obstacle = primary_tests(cases, simulated), pl.col("obstacle")
