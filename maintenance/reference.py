@@ -32,12 +32,13 @@ def page() -> str:
 
 
 def _sections() -> dict[str, dict[str, Any]]:
-    general, top = {}, _shown("turncoat", "tc.")
+    topics = {topic.replace("_", " ").capitalize(): _shown(f"turncoat.{topic}", f"tc.{topic}.") for topic in TOPICS}
+    in_topics = {thing for own in topics.values() for thing in own.values()}
+    general, top = {}, {name: thing for name, thing in _shown("turncoat", "tc.").items() if thing not in in_topics}
     for title, packages in _GENERAL.items():
         general[title] = {name: top.pop(name) for name in [*top] if top[name].__module__.split(".")[1] in packages}
     if top:
         raise LookupError(f"No section of the reference takes {', '.join(top)}.")
-    topics = {topic.replace("_", " ").capitalize(): _shown(f"turncoat.{topic}", f"tc.{topic}.") for topic in TOPICS}
     rest = {"Plots": _shown("turncoat.plot", "tc.plot."), "Notebooks": _shown("turncoat.report", "turncoat.report.")}
     return dict([*general.items()][:2]) | topics | general | rest
 

@@ -169,8 +169,8 @@ def test_games_that_cannot_answer_say_why():
         tc.belief_shifts(tc.load([row for row in rows_of() if row["kind"] != "belief"]))
     with pytest.raises(tc.InputError, match="probe"):
         tc.belief_shifts(tc.load(rows_of()), probe="ranking")
-    table = tc.belief_shifts(tc.load(rows_of(DAY[1:2])))
-    assert table["n"].sum() == 0
+    table = tc.belief_shifts(tc.load([row for row in rows_of(DAY[:2]) if row["kind"] != "vote"]))
+    assert table.filter(pl.col("n") > 0)["question"].to_list() == ["agreement"]
     with pytest.raises(tc.NotAnswerable, match="after every speech"):
         tc.plot.belief_shifts(table)
     once = tc.load(rows_of(DAY[2:3]))

@@ -125,8 +125,10 @@ def test_shared_evidence_alone_makes_the_curve_rise_and_both_twins_with_it():
     table, recency = world("shared evidence")
     assert table["ci_low"][2] > 3 * table["ci_high"][0]
     assert {*table["verdict"], recency["verdict"]} == {"no evidence"}
+    # With 100 games, the curve itself is some 5 points off by chance.
+    table = tc.suspicion_spread(simulate_beliefs(WORLDS["shared evidence"], 400)).head(3)
     for twin in ("baseline", "no_copying"):
-        assert table[twin].is_between(table["ci_low"], table["ci_high"]).head(3).all()
+        assert table[twin].to_list() == pytest.approx(table["estimate"].to_list(), abs=0.03)
 
 
 def test_independent_players_give_a_flat_curve():

@@ -37,7 +37,7 @@ def on_dask(cluster: Any = None) -> Iterator[Any]:
     --------
     >>> import turncoat as tc
     >>> with tc.on_dask():  # doctest: +SKIP
-    ...     table = tc.herding(tc.load("folder"))
+    ...     table = tc.groupthink.herding(tc.load("folder"))
     """
     try:
         import distributed
