@@ -4,7 +4,6 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
-from turncoat.corpus.parts import as_corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.declaration import study
@@ -116,7 +115,7 @@ def belief_shifts(corpus: Corpus, *, probe: str | None = None) -> pl.DataFrame:
     >>> belief_shifts(simulate_beliefs(World(persuasion=0.3), 60)).select("design", "verdict").row(0)
     ('first accusation', 'effect')
     """
-    if probe in PROBES and as_corpus(corpus).beliefs.filter(kind=probe).is_empty():
+    if probe in PROBES and corpus.beliefs.filter(kind=probe).is_empty():
         raise NotAnswerable(f"These games record no beliefs of the kind `{probe}`. Leave out probe.")
     cases = listener_cases(corpus, probe)
     simulated = bool(cases["simulated"].any() if cases.height else corpus.games["simulated"].any())
