@@ -125,7 +125,11 @@ def test_shared_evidence_alone_makes_the_curve_rise_and_both_twins_with_it():
     table, recency = world("shared evidence")
     assert table["ci_low"][2] > 3 * table["ci_high"][0]
     assert {*table["verdict"], recency["verdict"]} == {"no evidence"}
-    # With 100 games, the curve itself is some 5 points off by chance.
+    assert table["baseline"].is_between(table["ci_low"], table["ci_high"]).head(3).all()
+    # The fitted world is an approximation, so one corpus in about ten has a row whose interval misses it.
+    corpora = (simulate_beliefs(WORLDS["shared evidence"], 100, seed=seed) for seed in range(20))
+    rows = pl.concat(tc.suspicion_spread(corpus).head(3) for corpus in corpora)
+    assert rows["no_copying"].is_between(rows["ci_low"], rows["ci_high"]).mean() >= 0.92
     table = tc.suspicion_spread(simulate_beliefs(WORLDS["shared evidence"], 400)).head(3)
     for twin in ("baseline", "no_copying"):
         assert table[twin].to_list() == pytest.approx(table["estimate"].to_list(), abs=0.03)
