@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from turncoat.io.mafiascope_probes import FILE as PROBE_FILE
 
-NAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "revac")
+GAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "revac")
+# People who give estimates, with or without seeing those of others. They have no talk and no teams.
+EXPERIMENTS = ()
+NAMES = (*GAMES, *EXPERIMENTS)
 
 
 class RemoteFile(NamedTuple):
