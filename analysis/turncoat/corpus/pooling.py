@@ -6,6 +6,8 @@ from turncoat.corpus.bundle import Corpus
 
 # Rows with these flags are in the log, but are nobody's move.
 NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale")
+# A game's flag: its cluster is a contest, whose entrants meet again and again but carry nothing from game to game.
+CONTEST = "contest"
 IS_PLAY = pl.col("flag").is_null() | ~pl.col("flag").is_in(NOT_PLAY)
 
 

@@ -121,6 +121,7 @@ def _evidence(corpus: Corpus) -> Iterator[tuple[str, pl.DataFrame]]:
     # A log that records the deal records the host's other acts too. A column of roles is no such record.
     declared = pl.col("detail").str.contains('"declared"', literal=True).fill_null(False)
     yield "hosted", corpus.events.filter(~declared, kind="role_shown")
+    yield "day_zero", corpus.events.filter(kind="night_action", round=0)
     day = corpus.utterances.filter(phase="day").group_by("game_id").agg(day=pl.col("seq").min())
     nights = corpus.events.filter(phase="night").group_by("game_id").agg(night=pl.col("seq").min())
     starts = day.join(nights, on="game_id")
@@ -131,3 +132,4 @@ def _evidence(corpus: Corpus) -> Iterator[tuple[str, pl.DataFrame]]:
     spared = corpus.ballots.filter(pl.col("outcome").is_null(), pl.col("flag").is_null(), kind="plurality")
     spared = spared.join(deaths.filter(value="vote"), on="game_id", how="semi")
     yield "ties_spare", spared.join(ties.filter("tied"), on=["game_id", "ballot"], how="semi")
+    yield "ties_broken", corpus.ballots.drop_nulls("outcome").join(ties.filter("tied"), ["game_id", "ballot"], "semi")

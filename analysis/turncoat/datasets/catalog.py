@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from turncoat.io.mafiascope_probes import FILE as PROBE_FILE
 
-GAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "revac")
+GAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "revac", "aiwolf-nlp", "grail-avalon")
 # People who give estimates, with or without seeing those of others. They have no talk and no teams.
 EXPERIMENTS = ()
 NAMES = (*GAMES, *EXPERIMENTS)

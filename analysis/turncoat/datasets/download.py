@@ -123,8 +123,12 @@ def _fetch_file(source: HttpSource | _FolderSource, same: Sequence[RemoteFile], 
     target.parent.mkdir(parents=True, exist_ok=True)
     for _ in range(_ATTEMPTS_PER_CHECKSUM):
         content = _packed(source, file, target) if file.is_probe and is_mirror else None
-        if content is None:
-            content = source.get(file.path, target.with_name(f".{target.name}.part"), file.bytes)
+        try:
+            if content is None:
+                content = source.get(file.path, target.with_name(f".{target.name}.part"), file.bytes)
+        except NotFound:
+            if not is_mirror or file.is_probe or (content := _packed(source, file, target)) is None:
+                raise
         if sha256(content) == file.sha256:
             for copy in same:
                 write_atomically(folder / copy.path, content)
@@ -133,7 +137,7 @@ def _fetch_file(source: HttpSource | _FolderSource, same: Sequence[RemoteFile], 
 
 
 def _packed(source: HttpSource | _FolderSource, file: RemoteFile, target: Path) -> bytes | None:
-    """A mirror may hold the probes packed. The checksum is that of the unpacked file."""
+    """A mirror may hold any file packed, and usually does the probes. The checksum is that of the unpacked file."""
     try:
         packed = source.get(f"{file.path}.xz", target.with_name(f".{target.name}.xz.part"), file.bytes + 1024)
         return lzma.LZMAFile(BytesIO(packed)).read(file.bytes + 1)

@@ -3,6 +3,7 @@
 import json
 import os
 import tomllib
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -21,6 +22,7 @@ EVERYONE = "everyone"
 TRAITS = (
     *("deal_known", "open_votes", "secret_votes", "night_first", "day_first", "roles_revealed", "roles_hidden"),
     *("ties_spare", "saves_named", "fails_counted", "fails_hidden", "all_models", "remembers_earlier_games"),
+    *("day_zero", "ties_broken"),
 )
 _FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
@@ -100,6 +102,7 @@ class Game(Table):
     hosts: Names = ()
     telling_roles: Names = ()
     evil_wins_at_half: bool = False
+    variant: bool = True
 
     @classmethod
     def load(cls, source: "Game | str | os.PathLike[str]") -> "Game":
@@ -116,13 +119,17 @@ class Game(Table):
         data = toml_of(path, f"Give a game's TOML file, or one of {', '.join(SHIPPED)}.")
         if not data.keys() - {"game_type", "name"}:
             raise InputError(f"{path} describes no game. Give it [roles], [phases] or a [[rule]].")
-        return checked(cls, {"game_type": path.stem} | data, path)
+        # A whole game in a file called werewolf.toml is the user's own, whichever games a release ships.
+        whole = {"variant": False} if "game_type" not in data and {"roles", "rule"} <= data.keys() else {}
+        return checked(cls, {"game_type": path.stem} | whole | data, path)
 
     @model_validator(mode="before")
     @classmethod
     def _over_shipped(cls, data: Any) -> Any:
         """A variant of a shipped game gives only what differs, so that the claim checks find all that they need."""
         if not isinstance(data, dict) or (game_type := str(data.get("game_type")).strip().lower()) not in _FILES:
+            return data
+        if data.get("variant") is False:
             return data
         base, merged = _shipped_data(game_type), dict(data)
         for key in ("roles", "phases", "decks", "teams"):
@@ -291,7 +298,7 @@ SIDES = {"good": "good", "evil": "evil"} | {w: team for game in SHIPPED.values()
 # For a log that does not say what was played: the roles of all the shipped games, and no rules.
 ANY = Game(
     game_type="other",
-    roles={name: role for game in SHIPPED.values() for name, role in game.roles.items()},
+    roles=dict(ChainMap(*(game.roles for game in SHIPPED.values()))),
     other_roles=tuple(name for game in SHIPPED.values() for name in game.other_roles),
 )
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from turncoat.corpus.builder import NOBODY, GameBuilder, Row
+from turncoat.corpus.builder import GameBuilder, Row
 from turncoat.io.faults import mark_unfinished, skipping_faults
 from turncoat.io.logfile import LogFile
+from turncoat.io.parties import Parties
 
 _ENDINGS = {
     "the assassin identified merlin": "evil",
@@ -66,8 +67,7 @@ class _Chat:
         self.over = False
         self._quests_played = 0
         self._decided = False
-        self._proposal: Row | None = None
-        self._attempts: dict[int, int] = {}
+        self._parties = Parties(game)
         self._last_seq: dict[int, int] = {}
 
     def read(self, message: dict[str, Any]) -> None:
@@ -106,9 +106,10 @@ class _Chat:
         if proposal := re.fullmatch(r"(\S+) proposed a party: (.*)", text):
             self._propose(proposal[1], [name.strip() for name in proposal[2].split(",")], quest)
         elif text.startswith("party vote outcome:"):
-            self._vote(dict(re.findall(r"(\S+): (yes|no)\b", text)), quest)
+            self._parties.vote(dict(re.findall(r"(\S+): (yes|no)\b", text)), quest)
         elif text in ("quest succeeded!", "quest failed!"):
-            self._quest("success" if "succeeded" in text else "fail", quest)
+            self._parties.quest("success" if "succeeded" in text else "fail")
+            self._quests_played = quest
         elif ending := next((start for start in _ENDINGS if text.startswith(start)), None):
             if "assassin" in ending:
                 game.event("assassination", value="hit" if _ENDINGS[ending] == "evil" else "miss")
@@ -126,37 +127,7 @@ class _Chat:
         if not flag and len(game.roster) == 6 and len(party) != sizes.get(quest):
             flag = "stale"
             game.issue("note", "The party has the wrong size for its quest, so it is flagged as stale.")
-        proposer = None if leader == "###" else leader
-        self._proposal = game.propose("party", proposer, party, flag=flag)
-
-    def _vote(self, choices: dict[str, str], quest: int) -> None:
-        game = self.game
-        self._attempts[quest] = self._attempts.get(quest, 0) + 1
-        ballot = f"{quest}.{self._attempts[quest]}"
-        votes = [
-            game.vote(voter, ballot, choice=choice, position=1, visible=False, to=NOBODY)
-            for voter, choice in choices.items()
-        ]
-        if len(votes) != len(game.roster):
-            game.issue("warning", f"The ballot lists {len(votes)} votes for {len(game.roster)} players.")
-        if self._proposal:
-            self._proposal["ballot"] = ballot
-        yes = list(choices.values()).count("yes")
-        outcome = "approved" if yes > len(game.roster) / 2 else "rejected"
-        game.event("ballot_result", ballot=ballot, value=outcome, detail={"yes": yes, "no": len(votes) - yes})
-        for vote in votes:
-            game.tell(vote)
-        game.close_ballot(ballot, "party", order="simultaneous", outcome=outcome)
-
-    def _quest(self, result: str, quest: int) -> None:
-        game, proposal = self.game, self._proposal or {}
-        party, flag = proposal.get("members", []), None
-        if result == "fail" and party and not set(party) & set(game.team("evil")):
-            flag = "contradicted"
-            game.flag_game(flag)
-            game.issue("warning", "A party logged as all good fails its quest: the logged party is doubtful.")
-        game.event("quest", value=result, ballot=proposal.get("ballot"), detail={"members": party}, flag=flag)
-        self._quests_played = quest
+        self._parties.propose(None if leader == "###" else leader, party, flag)
 
 
 def _read_labels(game: GameBuilder, labels: dict[str, Any], by_mid: dict[str, Row]) -> None:

@@ -6,7 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from turncoat.corpus.builder import GameBuilder
-from turncoat.io import avalon_agents, avalon_nlu, convokit, huggingface, limits, llmafia, mafiascope, plugins, revac
+from turncoat.io import (
+    aiwolf,
+    avalon_agents,
+    avalon_nlu,
+    convokit,
+    grail,
+    huggingface,
+    limits,
+    llmafia,
+    mafiascope,
+    plugins,
+    revac,
+)
 from turncoat.io.clocktower import reader as clocktower
 from turncoat.io.faults import MALFORMED, LogError, explain
 from turncoat.io.frameworks import crewai, inspect_ai
@@ -49,6 +61,8 @@ _ENGINES = (
     Format("mafiascope", mafiascope.recognises, mafiascope.read, "game.jsonl", mafiascope.COMPANIONS),
     Format("clocktower", clocktower.recognises, clocktower.read),
     Format("avalon-agents", avalon_agents.recognises, avalon_agents.read),
+    Format("grail-avalon", grail.recognises, grail.read),
+    Format("aiwolf-nlp", aiwolf.recognises, aiwolf.read),
     Format("avalon-nlu", avalon_nlu.recognises, avalon_nlu.read),
     Format("llmafia", llmafia.recognises, llmafia.read, "config.json", llmafia.COMPANIONS),
     Format("revac", revac.recognises, revac.read),
