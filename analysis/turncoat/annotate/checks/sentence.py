@@ -16,6 +16,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cache, cached_property, lru_cache
 
+from turncoat.annotate.clauses import FOLLOWS_A_NAME, TAKES_A_NAME
 from turncoat.annotate.names import Roster
 from turncoat.annotate.text import words
 from turncoat.annotate.word_names import COMMON_WORDS
@@ -60,6 +61,10 @@ _SPELLINGS = {
 }
 _ENDINGS = {"n't": " not", "'ll": " will", "'ve": " have", "'re": " are", "'m": " is", "'d": " would"}
 _JOINED = {"fortune teller": "fortuneteller", "scarlet woman": "scarletwoman", " no 1 ": " nobody "}
+_TWO_CLAUSES = re.compile(
+    rf"( (?:{'|'.join(sorted(TAKES_A_NAME))}|voted? for) @\d+(?: (?:,|and) @\d+)*?)(?: ,)? and"
+    rf"(?= @\d+ (?:{'|'.join(sorted(FOLLOWS_A_NAME))}) )"
+)
 _LINKED = re.compile(r"(?<=\w)–(?=\w)")
 _PRONOUN = re.compile(r" (i|me|my|myself|you|your|he|she|him|his|her)( are| have| 's)?(?= (\S*))")
 _AFTER_AN_OBJECT = frozenset(
@@ -148,7 +153,7 @@ class Cast:
         joined = f" {' '.join(parts)} "
         for apart, together in _JOINED.items():
             joined = joined.replace(apart, together)
-        return joined
+        return _TWO_CLAUSES.sub(r"\1 ;", joined) if " and @" in joined else joined
 
 
 class _Spelled(dict[str, str]):

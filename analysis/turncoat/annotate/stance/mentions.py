@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from turncoat.annotate.clauses import second_clause, spoken_to
 from turncoat.annotate.names import Found, Roster
 from turncoat.annotate.text import sentence_spans, words
 
@@ -85,7 +86,8 @@ class _Utterance:
         for start, end in sentence_spans(text):
             if sentence := words(text[start:end]):
                 lowered = [*map(str.lower, sentence)]
-                self._sentence(lowered, roster.find(sentence, lowered))
+                found = roster.find(sentence, lowered)
+                self._sentence(lowered, found, spoken_to(sentence, lowered, found))
                 stream.sentences.append((stream.n_utterances, start, end, len(stream.words)))
         named = [player for group in self._groups for player in group]
         if self._said.subject and self._said.subject not in named and len(stream.words) > first_word:
@@ -95,23 +97,24 @@ class _Utterance:
             self._mention(self._named_me(), "unsaid_reply", position=first_word)
         return named
 
-    def _sentence(self, sentence: list[str], found: list[Found]) -> None:
+    def _sentence(self, sentence: list[str], found: list[Found], listeners: list[Found]) -> None:
         if not found:
             self._plain_words(sentence)
             return
-        # Whoever is named before "let's" is spoken to, though chat leaves out the comma.
-        if found[0].start == 0 and sentence[found[0].end : found[0].end + 1] in (["let"], ["lets"], ["please"]):
-            sentence = [*sentence[: found[0].end], ",", *sentence[found[0].end :]]
-            found = [found[0], *(name._replace(start=name.start + 1, end=name.end + 1) for name in found[1:])]
         stream, done, opened = self._stream, 0, False
-        lists = _lists(sentence, found)
+        lists = _lists(sentence, [name for name in found if name not in listeners])
         vocatives = [
             [name.player for name in names]
             for names in lists
             if sentence[names[-1].end : names[-1].end + 1] in ([], [","], ["?"], ["!"], ["."], [":"], ["you"], ["u"])
             and (names[0].start == 0 or sentence[names[0].start - 1] in (",", "you", "u", "-", "—"))
         ]
-        self._addressed = next(iter(vocatives), self._addressed)
+        self._addressed = [name.player for name in listeners] or next(iter(vocatives), self._addressed)
+        # To be spoken to is no stance, so such a name is not read. A "you" still finds its owner.
+        if listeners and listeners[0] is found[0]:
+            done = listeners[-1].end + (sentence[listeners[-1].end] == ",")
+        elif listeners:
+            sentence = sentence[: listeners[0].start - 1] + sentence[listeners[0].end :]
         for names in lists:
             self._plain_words(sentence[done : names[0].start])
             others = [name for name in names if name.player != self._said.speaker]
@@ -186,5 +189,5 @@ def _lists(sentence: list[str], found: list[Found]) -> list[list[Found]]:
     for run in runs:
         # "I trust Ann, Bo is evil" and "I trust Ann, and Bo is evil" hold no list.
         two_clauses = len(run) == 2 and sentence[run[0].end] == "," and len(sentence) - run[1].end > 1
-        lists += [run[:1], run[1:]] if two_clauses else [run]
+        lists += [run[:-1], run[-1:]] if two_clauses or (len(run) > 1 and second_clause(sentence, run)) else [run]
     return lists

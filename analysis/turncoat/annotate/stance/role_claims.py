@@ -28,7 +28,13 @@ _UNMEANT = re.compile(
     r"assum\w+|pretend\w*|bluff\w*|means?|accus\w+|doubts?|suggest\w*|shows?|showed|prove|why|how|not)"
     r"\b(?: \w+){0,2} ?$"
 )
-_WITHDRAWN = re.compile(r"\bi(?:'m| am| have|'ll| will)? (?:now )?(?:retract|withdr[ae]w|tak(?:e|ing) back|drop)\w* $")
+_WITHDRAW = r"(?:retract|withdr[ae]w|rescind|recant|revok|cancel|abandon|drop|forget|ignor|disregard|t[ao]o?k\w* back)\w*"
+_WITHDRAWN_BEFORE = re.compile(rf"(?<!not )(?<!n't )(?<!never )(?<!you )(?<!not to )(?<!me to )\b{_WITHDRAW} $")
+_WITHDRAWN_AFTER = re.compile(
+    r"^(?: ?claim)?,? (?:(?:\w+ )?but (?:that|it|this) )?(?:was|is) (?:\w+ly |just |all )?"
+    r"(?:a |an )?(?:lie|bluff|fake|false|untrue|mistake|ruse|trick|withdrawn|retracted|not true)\b(?!.*\?)"
+    rf"|\b(?:but|and|now) i (?:now |hereby |must )?(?:{_WITHDRAW} (?:that|it)\b|take (?:that|it) back|lied|was lying)"
+)
 
 
 class RoleClaims:
@@ -65,7 +71,9 @@ class RoleClaims:
                 if not match or sentence.startswith("'s", match.end(1)):
                     continue
                 before = re.sub(r"\bi (?:said|believe|think)\b", "", sentence[: match.start()])
-                if _WITHDRAWN.search(before):
+                # "You say that my claim is false" withdraws nothing.
+                disowned = not _UNMEANT.search(before) and _WITHDRAWN_AFTER.search(sentence[match.end(1) :])
+                if disowned or _WITHDRAWN_BEFORE.search(before):
                     continue
                 if match[0].startswith("my") or not _UNMEANT.search(before):
                     found.append((self._game.role_name(match[1]), text[start:end], sure))
