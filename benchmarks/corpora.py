@@ -10,7 +10,7 @@ import polars as pl
 import turncoat as tc
 from benchmarks.measure import peak_memory
 from turncoat import schema
-from turncoat.datasets.catalog import NAMES
+from turncoat.datasets.catalog import GAMES
 from turncoat.export.convokit import to_convokit
 
 _IDS = ("game_id", "cluster", "parent_id", "origin_id")
@@ -33,7 +33,7 @@ def write_for_studies(kind: str, size: int, folder: str) -> dict[str, Any]:
 
 def write_for_loading(utterances: int, ours: str, theirs: str) -> dict[str, Any]:
     """The same games, players and utterances in both formats: the public corpora, over and over."""
-    public, copies = tc.load([*NAMES]), []
+    public, copies = tc.load([*GAMES]), []
     for number in count():
         copies.append(_copy(public, number, ("games", "players", "utterances")))
         if len(copies) * public.utterances.height >= utterances:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
+import polars as pl
 import typer
 
 import turncoat as tc
@@ -12,7 +13,7 @@ from maintenance import label_worlds
 from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.stance import refit as stances
 from turncoat.annotate.tracing import refit as tracer
-from turncoat.datasets.catalog import NAMES
+from turncoat.datasets.catalog import GAMES
 from turncoat.files import sha256, write_atomically
 from turncoat.outputs import Listed, Outputs
 from turncoat.report.tables import as_csv
@@ -20,6 +21,8 @@ from turncoat.roles import refit as roles
 
 ROOT = Path(__file__).resolve().parents[1]
 SCORES = ROOT / "data" / "scores"
+# The one hides every vote, and in the other only people are evil. Weights from them would mislead in other logs.
+_MISLEADING = ["aiwolf-nlp", "grail-avalon"]
 WRITTEN = {
     "stances": ("data/scores/stances.csv", "analysis/turncoat/annotate/stance/weights.npz"),
     "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
@@ -33,13 +36,13 @@ PARTS: dict[str, Callable[[], object]] = {
     "tracer": lambda: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public()))),
     "detector": lambda: write_detection_scores(public(), SCORES / "claim_detection.csv"),
     "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),
-    "roles": lambda: roles.refit(public()),
+    "roles": lambda: roles.refit(public().filter(~pl.col("corpus").is_in(_MISLEADING))),
     "labels": lambda: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
 }
 
 
 def public() -> tc.Corpus:
-    return tc.load([*NAMES])
+    return tc.load([*GAMES])
 
 
 def committed(root: Path) -> Listed:

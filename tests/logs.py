@@ -209,4 +209,69 @@ def revac(folder):
     return write(folder / "cases.json", {"test_cases": [case]})
 
 
-WRITERS = (flat, avalon_nlu, avalon_agents, clocktower, mafiascope, llmafia, revac)
+AIWOLF = """0,status,1,SEER,ALIVE,owl1,Ada
+0,status,2,WEREWOLF,ALIVE,fox-A1,Bix
+0,status,3,POSSESSED,ALIVE,fox-B1,Cleo
+0,status,4,MEDIUM,ALIVE,elk1,Dov
+0,status,5,BODYGUARD,ALIVE,elk2,Eve
+0,status,6,WEREWOLF,ALIVE,yak1,Finn
+0,status,7,VILLAGER,ALIVE,gnu1,Gil
+0,whisper,0,0,2,Stay low, partner
+0,talk,0,0,1,Good evening, all, "friends"
+0,talk,1,0,2,Skip
+0,divine,1,3,HUMAN
+1,talk,0,0,4,Skip
+1,talk,1,0,1,I suspect Finn. Over
+1,talk,2,1,4,over
+1,talk,3,1,1,Over
+1,vote,1,6
+1,vote,2,1
+1,vote,1,6
+1,vote,2,1
+1,vote,4,6
+1,execute,6,WEREWOLF
+1,divine,1,2,WEREWOLF
+1,guard,5,1,SEER
+1,attackVote,2,1
+1,attack,1,false
+2,status,6,WEREWOLF,DEAD,yak1,Finn
+2,talk,0,0,1,Bix is a werewolf
+2,vote,1,2
+2,vote,3,3
+2,vote,4,2
+2,execute,2,WEREWOLF
+3,result,5,0,VILLAGER
+"""
+
+
+def aiwolf(folder):
+    return write(folder / "cup_seven" / "1700000000_owl_fox.log", AIWOLF)
+
+
+def grail(folder):
+    cast = {"Al": "Servant-1", "Bea": "Minion-1", "Col": "Servant-2", "Dee": "Servant-3", "Ed": "Minion-2"}
+    chat = [
+        ("system", "All players have joined. The game is starting!", 0),
+        ("system", "Al proposed a party: Al, Col", 1),
+        ("Bea", "take me along", 1),
+        ("Col", " ", 1),
+        ("system", "Al proposed a party: Al, Bea", 1),
+        ("system", "Al initiated a party vote.", 1),
+        ("system", "Party vote summary: Dee: no, Al: yes, Ed: yes, Bea: yes, Col: no", 1),
+        ("system", "The party has been approved!", 1),
+        ("system", "The quest has failed!", 1),
+        ("system", "Evil wins by failing three quests!", 1),
+        ("system", "They were: <ul class='player_reveal_list'><li>Bea: Minion-1</li></ul>", 1),
+    ]
+    messages = [{"player": who, "msg": text, "quest": quest} for who, text, quest in chat]
+    seats = [
+        {"msgtype": "player", "name": name, "pid": pid, "role": role, "player": "human", "type": "human"}
+        for pid, (name, role) in enumerate(cast.items(), 1)
+    ]
+    seats[0] |= {"player": "agent", "type": "ours"}
+    states = [{"messages": messages[:n], "all_players": [{"userId": "a-login"}]} for n in (3, len(messages))]
+    snapshots = [{"timestamp": "2099-01-01T10:00:00Z", "msgtype": "game", "full": state} for state in states]
+    return write(folder / "07" / "server" / "ABCD.json", {"logs": [*reversed(seats), *snapshots]})
+
+
+WRITERS = (flat, avalon_nlu, avalon_agents, clocktower, mafiascope, llmafia, revac, aiwolf, grail)

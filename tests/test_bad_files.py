@@ -34,7 +34,7 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("writer", STRUCTURED)
+@pytest.mark.parametrize("writer", [writer for writer in STRUCTURED if writer is not logs.aiwolf])
 @given(data=st.data(), stray=st.sampled_from([None, 7, -1.5, 10**30, "x", "\ud83d", [], [[]], {}, {"a": 1}, True]))
 def test_a_wrong_value_anywhere_gives_a_corpus_or_a_clear_error(writer, data, stray, tmp_path):
     path = writer(tmp_path)

@@ -142,7 +142,7 @@ def test_commands_take_the_file(corpus, file, tmp_path):
     assert_same_games(tc.load(tmp_path / "out"), corpus)
     turncoat("explore", logs, "--game", file, "--game", "g", "--out", tmp_path / "g.html", check=True)
     assert '"starship"' in (tmp_path / "g.html").read_text(encoding="utf-8")
-    refused = turncoat("check", logs, "--game", "werewolf")
+    refused = turncoat("check", logs, "--game", "vampires")
     assert refused.returncode and "one of avalon, clocktower, debate, mafia" in refused.stderr
 
 

@@ -96,3 +96,71 @@ def test_werewolf_talk():
     first_day = tc.stances(corpus).filter(round=1).select("speaker", "relation", "target")
     assert first_day.rows() == [("Ann", "claim", "bodyguard"), ("Ben", "accuse", "Mia")]
     assert tc.false_claims(corpus).is_empty()
+
+
+def heard(text):
+    rows = [("g", 1, who, text if who == "Ben" else "Hello there", "werewolf") for who in ("Ann", "Mia", "Cy", "Ben")]
+    log = pl.DataFrame(rows, ["game", "round", "speaker", "text", "game_type"], orient="row")
+    return tc.stances(tc.load(log)).select("relation", "target").rows()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann we should vote out Mia.",
+        "@Ann I think Mia is a werewolf.",
+        "@Ann Mia is the wolf",
+        "Ok Ann we need to execute Mia",
+        "Ann and Cy let's execute Mia",
+        "Ann please don't trust Mia",
+        "Vote Mia today, Ann.",
+        "Mr. Cy, I suspect Mia.",
+    ],
+)
+def test_to_be_spoken_to_is_no_stance(text):
+    assert heard(text) == [("accuse", "Mia")]
+
+
+def test_whoever_is_spoken_to_can_still_be_accused():
+    assert heard("Ann I think you are lying about Mia")[0] == ("accuse", "Ann")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I rescind my Seer claim",
+        "My Seer claim was a lie.",
+        "I claimed Seer, but I retract that.",
+        "Retracting my Medium claim.",
+        "I said I was the Seer but that was a bluff.",
+        "I have to take back my earlier Seer claim.",
+        "I retract my suspicion of Mia.",
+        "I withdraw my vote for Mia",
+    ],
+)
+def test_what_is_taken_back_is_no_stance(text):
+    assert heard(text) == []
+
+
+@pytest.mark.parametrize("text", ["I won't retract my Seer claim.", "You say my Seer claim is a lie."])
+def test_a_claim_that_stands(text):
+    assert heard(text) == [("claim", "seer")]
+
+
+def test_two_stances_in_one_sentence():
+    assert heard("I trust Ann and Mia is a wolf.") == [("accuse", "Mia"), ("defend", "Ann")]
+
+
+@pytest.mark.parametrize(
+    ("text", "false"),
+    [
+        ("We executed Mia and Ben died in the night.", []),
+        ("The wolves killed Ben and Mia got voted out.", []),
+        ("We executed Ben and Mia died in the night.", ["Ben was executed.", "Mia was killed at night."]),
+        ("Ben and Mia were executed.", ["Ben was executed."]),
+    ],
+)
+def test_two_facts_in_one_sentence(text, false):
+    log = pl.read_csv(CASES / "werewolf-talk.csv")
+    corpus = tc.load(log.with_columns(text=pl.when(round=2).then(pl.lit(text)).otherwise("text")))
+    assert tc.false_claims(corpus)["claim"].to_list() == false

@@ -53,7 +53,7 @@ def test_a_study_says_that_part_of_the_corpus_is_unread(study):
     assert any("3 utterance(s) in 1 game(s) are unread" in str(warning.message) for warning in caught)
 
 
-@pytest.mark.parametrize("game_type", ["werewolf", "secret hitler"])
+@pytest.mark.parametrize("game_type", ["vampires", "secret hitler"])
 def test_a_game_without_a_rulebook_says_so(game_type):
     corpus = talk("The dead can vote.", game_type=game_type)
     with pytest.warns(UserWarning, match=f"no rulebook .*{game_type}"):
@@ -78,9 +78,11 @@ def test_attached_stances_close_the_gap():
     assert "3 of 3 utterances" in stance_gaps(corpus) and stance_gaps(corpus.with_stances(pl.DataFrame(own))) == ""
 
 
-def test_the_check_command_says_what_was_not_checked():
+def test_the_check_command_says_what_was_not_checked(tmp_path):
     assert "was not read, and so not checked" in " ".join(turncoat("check", CASES / "chinese.csv").stdout.split())
-    assert "no rulebook" in " ".join(turncoat("check", CASES / "werewolf-talk.csv").stdout.split())
+    unknown = (CASES / "werewolf-talk.csv").read_bytes().replace(b"werewolf", b"vampires")
+    (tmp_path / "talk.csv").write_bytes(unknown)
+    assert "no rulebook" in " ".join(turncoat("check", tmp_path / "talk.csv").stdout.split())
 
 
 def test_the_report_says_what_was_not_checked(tmp_path):

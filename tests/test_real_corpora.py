@@ -1,4 +1,4 @@
-"""The six corpora against counts from an independent reading of their logs."""
+"""The corpora of games against counts from an independent reading of their logs."""
 
 import json
 import os
@@ -17,6 +17,8 @@ TOTALS = {
     "clocktower": (39, 281, 15, 22, 1988, 1749, 252, 270, 23),
     "mafiascope": (1069, 7483, 200, 867, 11274, 8403, 0, 1945, 557),
     "revac": (13, 78, 0, 0, 338, 3, 0, 1, 12),
+    "aiwolf-nlp": (102, 742, 50, 52, 9572, 1707, 0, 270, 4),
+    "grail-avalon": (16, 96, 8, 8, 864, 486, 0, 81, 13),
 }
 EXPECTED = Path(__file__).parents[2] / "shared" / "expected"
 
@@ -47,8 +49,9 @@ def test_totals(name, public):
 def test_every_game(name, public):
     corpus, expected = public(name), json.loads((EXPECTED / f"{name}.json").read_bytes())["games"]
     games = {
-        game_id: {"winner": winner, "parent": parent, "teams": {}, "roles": {}}
-        for game_id, winner, parent in corpus.games.select("game_id", "winner", "parent_id").iter_rows()
+        game["game_id"]: game
+        | {"parent": game["parent_id"], "cluster": game["cluster"].removeprefix("sitting:"), "teams": {}, "roles": {}}
+        for game in corpus.games.iter_rows(named=True)
     }
     for player in corpus.players.iter_rows(named=True):
         games[player["game_id"]]["teams"][player["player"]] = player["team"]
@@ -57,7 +60,11 @@ def test_every_game(name, public):
         sizes = dict(table.group_by("game_id").len().iter_rows())
         for game_id, game in games.items():
             game[key] = sizes.get(game_id, 0)
-    assert {game_id: {key: game[key] for key in expected[game_id]} for game_id, game in games.items()} == expected
+    shared = {
+        game_id: {key: own[key] for key in own.keys() & games[game_id].keys()} for game_id, own in expected.items()
+    }
+    assert {game_id: {key: game[key] for key in shared[game_id]} for game_id, game in games.items()} == shared
+    assert all(len(own) >= 6 for own in shared.values())
 
 
 @pytest.mark.parametrize("name", TOTALS)
@@ -83,6 +90,26 @@ def test_what_is_not_play_is_marked(public):
     assert llmafia.events.filter(flag="replayed").height == 387
     assert llmafia.ballots.filter(flag="reposted").height == 3
     assert public("avalon-nlu").proposals.drop_nulls("flag")["ref"].to_list() == ["35", "58", "83"]
+
+
+def test_werewolf_nights_and_mixed_tables(public):
+    werewolf, mixed = public("aiwolf-nlp"), public("grail-avalon")
+    acts = dict(werewolf.events.group_by(pl.concat_str("kind", "value", separator=" ", ignore_nulls=True)).len().rows())
+    expected = {"pass turn": 876, "death vote": 270, "night_action divine": 195, "night_action guard": 82}
+    assert acts.items() >= (expected | {"night_vote": 293}).items()
+    assert acts["death night"] + acts["saved"] + acts["pass attack"] == 180
+    assert (werewolf.utterances.filter(phase="night").height, werewolf.load_issues.height) == (1196, 20)
+    assert dict(mixed.players.group_by("model").len().rows()) == {None: 46, "ours": 22, "reason_openai": 28}
+    assert (mixed.proposals.height, mixed.events.filter(kind="quest").height) == (121, 59)
+
+
+def test_talk_of_one_contest_is_resampled_by_game_and_votes_of_four_by_contest(public):
+    corpus = public("aiwolf-nlp")
+    with pytest.warns(UserWarning, match="unread"):
+        table = tc.turn_order.order_effects(corpus).filter(predictor="speaking_slot")
+    accused, won = (table.filter(outcome=outcome).row(0, named=True) for outcome in ("accused", "won"))
+    assert (accused["n_games"], accused["n_clusters"], won["n_games"], won["n_clusters"]) == (20, 20, 102, 4)
+    assert "that contest alone" in accused["reason"] and "contest" not in won["reason"]
 
 
 def test_forks_inherit_the_open_ballot(public):

@@ -7,7 +7,7 @@ import pytest
 
 import turncoat as tc
 from turncoat import schema
-from turncoat.datasets.catalog import NAMES
+from turncoat.datasets.catalog import GAMES
 
 # What nobody but the actor, or the actor's team, may learn of.
 PRIVATE_EVENTS = ("night_action", "quest_card", "information", "unparsed_vote", "role_change", "state", "execution")
@@ -24,7 +24,7 @@ def tables_of(view):
     return [getattr(view, name) for name in ("players", *schema.OBSERVABLE)]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GAMES)
 def test_a_view_is_the_same_without_the_future_and_the_secrets(name, public):
     for game, game_id, player, seq in moments(public(name)):
         tables = {table: getattr(game, table).filter(pl.col("seq") <= seq) for table in schema.OBSERVABLE}
@@ -36,7 +36,7 @@ def test_a_view_is_the_same_without_the_future_and_the_secrets(name, public):
         assert all(left.equals(right) for left, right in zip(whole, cut, strict=True))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GAMES)
 def test_no_private_reasoning_is_in_what_others_hear(name, public):
     corpus = public(name)
     shown = pl.concat(
@@ -48,7 +48,7 @@ def test_no_private_reasoning_is_in_what_others_hear(name, public):
     assert corpus.reasoning.join(corpus.audiences, on=["game_id", "seq"], how="semi").is_empty()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GAMES)
 def test_secret_acts_reach_only_those_entitled(name, public):
     corpus = public(name)
     listeners = corpus.audiences.explode("listeners").join(
@@ -62,10 +62,10 @@ def test_secret_acts_reach_only_those_entitled(name, public):
     assert secret_talk.join(listeners.filter(team="good"), on=["game_id", "seq"]).is_empty()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", GAMES)
 def test_an_ordinary_good_player_knows_only_what_the_rules_reveal(name, public):
     corpus = public(name)
-    seers = ["merlin", "Sheriff"]
+    seers = ["merlin", "Sheriff", "SEER", "MEDIUM"]
     players = corpus.players.filter(pl.col("team") == "good", ~pl.col("role").is_in(seers)).sample(20, seed=0)
     for game_id, player in players.select("game_id", "player").iter_rows():
         view = corpus.view(game_id, player)

@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score
 import turncoat as tc
 from helpers import talk
 from turncoat.annotate.stance import offline
-from turncoat.datasets.catalog import NAMES
+from turncoat.datasets.catalog import GAMES
 from turncoat.datasets.labels import label_lines, unreserved
 
 NAMED = ("Alexander", "Morgan", "Kennedy", "Remi", "Sam")
@@ -99,7 +99,7 @@ def test_scores_are_micro_f1_on_the_labelled_utterances():
     assert score["ci_low"] < score["estimate"] < score["ci_high"] < 1
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", sorted({label["corpus"] for label in label_lines("stances_reference.jsonl")}))
 def test_the_shipped_weights_beat_keywords_on_independent_labels(public, name):
     corpus = public(name)
     labels = tc.labelled_stances(corpus, reference=True)
@@ -109,7 +109,7 @@ def test_the_shipped_weights_beat_keywords_on_independent_labels(public, name):
 
 
 def test_no_reserved_game_is_labelled(public):
-    allowed = {game for name in NAMES for game in unreserved(public(name)).games.select("corpus", "game_id").rows()}
+    allowed = {game for name in GAMES for game in unreserved(public(name)).games.select("corpus", "game_id").rows()}
     for file in ("stances.jsonl", "claims.jsonl"):
         assert {(label["corpus"], label["game_id"]) for label in label_lines(file)} <= allowed
     assert "text" not in json.dumps(sorted({key for label in label_lines("stances.jsonl") for key in label}))

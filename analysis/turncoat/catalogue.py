@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
@@ -14,7 +14,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import as_corpus
 from turncoat.errors import InputError, NotAnswerable, unknown
 from turncoat.features.assignment import Declared
-from turncoat.features.comparison import compared, groups_of
+from turncoat.features.comparison import compared, groups_of, only_among
 from turncoat.features.declaration import DECLARED, Study
 from turncoat.inference.measures import Measure
 from turncoat.inference.results import NOT_IDENTIFIED
@@ -119,6 +119,7 @@ def compare(
     by: str = "human",
     *,
     reference: Any = None,
+    among: Mapping[str, Any] | None = None,
     randomized: Declared = None,
     **options: Any,
 ) -> pl.DataFrame:
@@ -140,6 +141,9 @@ def compare(
         A column of ``games``, or of ``players``, which groups each case by the player who acted.
     reference : optional
         The group to subtract. By default, the first in sorted order.
+    among : mapping, optional
+        Count only the cases of players with these values, as in ``{"team": "good"}``. Where one group holds a team
+        that the other lacks, a warning asks for this.
     randomized : str or list of str, optional
         Columns that you assigned at random. What ``games.randomized`` records needs no declaring.
 
@@ -172,6 +176,7 @@ def compare(
     measures = [found for found in own.cases(corpus, **options) if isinstance(found, Measure)]
     if not measures:
         raise NotAnswerable(f"{own.name} has no estimate that groups can be compared on. tc.cases gives its rows.")
+    measures = [only_among(found, corpus, among) for found in measures] if among else measures
     return compared(measures, corpus, groups, by, reference, randomized)
 
 

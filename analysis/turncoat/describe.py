@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
-from turncoat.corpus.pooling import IS_PLAY, analysable, with_game
+from turncoat.corpus.pooling import IS_PLAY, IS_UNSPACED, analysable, with_game
 from turncoat.inference.measures import Rate
 
 
@@ -15,7 +15,8 @@ def overview(corpus: Corpus) -> pl.DataFrame:
     -------
     polars.DataFrame
         Counts over all games: ``games``, ``forks``, ``clusters``, ``speech`` and ``votes`` (decided ones).
-        ``words_q1``, ``words_median`` and ``words_q3`` of a message, without those that are not play.
+        ``words_q1``, ``words_median`` and ``words_q3`` of a message, without those that are not play, or are
+        in a script with no spaces between words.
         ``good_wins`` of ``finished`` games, without forks and excluded games, and that share as ``estimate``
         with a 95% interval over clusters.
 
@@ -71,7 +72,7 @@ def overview(corpus: Corpus) -> pl.DataFrame:
 
 @by_partition
 def _lengths(corpus: Corpus) -> pl.DataFrame:
-    words = pl.when(IS_PLAY).then(pl.col("text").str.count_matches(r"\S+"))
+    words = pl.when(IS_PLAY, ~IS_UNSPACED).then(pl.col("text").str.count_matches(r"\S+"))
     return corpus.utterances.filter(kind="speech").select("game_id", words=words)
 
 

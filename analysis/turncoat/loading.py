@@ -38,9 +38,11 @@ def load(
     Parameters
     ----------
     source
-        ``avalon-agents``, ``avalon-nlu``, ``clocktower``, ``llmafia``, ``mafiascope`` or ``revac``, which is
-        downloaded once; a path; a pandas or polars frame; a list of rows or chat messages; a Hugging Face data set;
-        a ConvoKit corpus; or a list of these, to be joined. For a folder with the name of a corpus, write ``./revac``.
+        The name of a public corpus, which is downloaded once: ``aiwolf-nlp``, ``avalon-agents``, ``avalon-nlu``,
+        ``clinicians``, ``clocktower``, ``grail-avalon``, ``llmafia``, ``mafiascope``, ``revac`` or
+        ``wisdom-of-threads``. Or a path; a pandas or polars frame; a list of rows or chat messages; a Hugging Face
+        data set; a ConvoKit corpus; or a list of these, to be joined. For a folder with the name of a corpus, write
+        ``./revac``.
     columns : mapping, optional
         Your own names for a flat log's columns, as in ``{"speaker": "agent"}``. None says that there is no such
         column: for ``game``, that each file is one game, and for ``round``, that rounds follow from turn-taking.

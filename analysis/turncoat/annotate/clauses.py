@@ -1,6 +1,7 @@
 """Where chat leaves out the marks of grammar: between two clauses, and after the name of whoever is spoken to."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from turncoat.annotate.names import Found
 from turncoat.annotate.text import Handle
@@ -36,7 +37,7 @@ def spoken_to(written: Sequence[str], sentence: Sequence[str], found: Sequence[F
         return []
     first, last = found[0], found[-1]
     if _CALLS.issuperset(sentence[: first.start]):
-        for count, (name, following) in enumerate(zip(found, found[1:], strict=False), 1):
+        for count, (name, following) in enumerate(pairwise(found), 1):
             rest = [word for word in sentence[name.end :] if word != ","] or [""]
             pinged = following.start == name.end and isinstance(written[name.start], Handle)
             pinged = pinged and not isinstance(written[following.start], Handle)

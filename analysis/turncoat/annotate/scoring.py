@@ -8,6 +8,7 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.attach import as_frame, checked_stances
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.contests import unless_many
 from turncoat.corpus.pooling import with_game
 from turncoat.errors import NotAnswerable
 from turncoat.inference import stats
@@ -31,7 +32,7 @@ def score_stances(corpus: Corpus, predicted: Any, labels: Any, *, unsure: bool =
     -------
     polars.DataFrame
         For ``edges`` (accusations and defences together), ``accuse``, ``defend`` and ``claim``: ``precision``,
-        ``recall``, and F1 as ``estimate``, with a 95% interval over clusters.
+        ``recall``, and F1 as ``estimate``, with a 95% interval over clusters, or over the games of one contest.
     """
     gold = as_frame(labels, "labels", _EDGE)
     if "unsure" in gold and not unsure:
@@ -45,7 +46,9 @@ def score_stances(corpus: Corpus, predicted: Any, labels: Any, *, unsure: bool =
     matches = matched(guessed.join(gold, on=_PLACE, how="semi"), gold, _EDGE)
     matches = matches.filter(pl.col("relation").is_in(["accuse", "defend", "claim"]))
     edges = matches.filter(pl.col("relation") != "claim").with_columns(relation=pl.lit("edges"))
-    return f1_scores(with_game(pl.concat([edges, matches]), corpus), by=["relation"])
+    return f1_scores(
+        with_game(pl.concat([edges, matches]), unless_many(corpus.select(gold["game_id"]))), by=["relation"]
+    )
 
 
 def matched(predicted: pl.DataFrame, gold: pl.DataFrame, on: Sequence[str]) -> pl.DataFrame:

@@ -6,9 +6,11 @@ from turncoat.corpus.bundle import Corpus
 
 # Rows with these flags are in the log, but are nobody's move.
 NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale")
-# A game's flag: its cluster is a contest, whose entrants meet again and again but carry nothing from game to game.
-CONTEST = "contest"
 IS_PLAY = pl.col("flag").is_null() | ~pl.col("flag").is_in(NOT_PLAY)
+# Chinese, Japanese and Thai put no spaces between words, so what counts words or phrases cannot read them.
+IS_UNSPACED = 2 * pl.col("text").str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]") > pl.col(
+    "text"
+).str.count_matches(r"\S")
 
 
 def analysable(corpus: Corpus) -> Corpus:

@@ -1,1 +1,1 @@
-"""The six public corpora: where they live, how they are fetched, and the labels that ship for them."""
+"""The public corpora: where they live, how they are fetched, and the labels that ship for them."""

@@ -1,13 +1,14 @@
 """Sorts a study's cases into groups, by a column of the games or of the players, and compares the groups."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.contests import by_game_in, lone_contests, with_note
 from turncoat.errors import InputError, NotAnswerable, unknown
 from turncoat.features.assignment import Declared, declared, is_random
 from turncoat.inference.contrasts import contrasts
@@ -16,6 +17,7 @@ from turncoat.inference.results import SIZES, results
 
 # A flat log keeps a column that describes the speaker on their rows.
 _WHO = {"players": "player", "utterances": "speaker", "votes": "voter"}
+_SEATS_OF_NO_ACCIDENT = 10
 _NUMBERS = dict.fromkeys(("estimate", "ci_low", "ci_high", "p_value", "observed", "baseline"), schema.NUMBER)
 
 
@@ -37,13 +39,31 @@ def groups_of(corpus: Corpus, by: str) -> pl.DataFrame:
     return groups
 
 
+def only_among(measure: Measure, corpus: Corpus, among: Mapping[str, Any]) -> Measure:
+    """The cases of the players who have these values."""
+    if not isinstance(among, Mapping):
+        raise InputError("among gives columns of players and their values, as in {'team': 'good'}.")
+    players = corpus.players
+    for column, value in among.items():
+        if column not in players:
+            raise unknown("column of players", column, players.columns)
+        if value not in (values := corpus.players[column].drop_nulls().unique().sort().to_list()):
+            raise InputError(f"No player has {column} {value!r}. Give in among one of {values[:8]}.")
+        players = players.filter(pl.col(column) == pl.lit(value))
+    return measure.with_rows(measure.rows.join(players, on=["game_id", "player"], how="semi", maintain_order="left"))
+
+
 def compared(
     measures: Sequence[Measure], corpus: Corpus, groups: pl.DataFrame, by: str, reference: Any, randomized: Declared
 ) -> pl.DataFrame:
     """One family of tests over all the measures. ``groups`` is from :func:`groups_of`."""
     no_players = "player" in groups and not any(measure.rows["player"].count() for measure in measures)
     measures = [_grouped(measure, corpus, groups, by) for measure in measures]
-    used = pl.concat(measure.rows.select("game_id", "group", "simulated") for measure in measures)
+    used = pl.concat(own.rows.select("game_id", "cluster", "player", "group", "simulated") for own in measures)
+    contests = [lone_contests(own.rows, corpus, ["group"]) for own in measures]
+    measures = [
+        own.with_rows(own.rows.with_columns(by_game_in(lone))) for own, lone in zip(measures, contests, strict=True)
+    ]
     levels = used["group"].unique().sort().to_list()
     if len(levels) < 2:
         cause = "This study's cases are whole games, and no two" if no_players else "No two of this study's cases"
@@ -65,7 +85,7 @@ def compared(
     whole_games = used.select((pl.col("group").n_unique().over("game_id") == 1).all()).item()
     assigned = whole_games and games.select(is_random(by, declared(corpus, randomized)).all()).item()
     lacking = pl.col("observed").is_null() | pl.col("baseline").is_null()
-    return results(
+    table = results(
         table,
         simulated=used["simulated"].any(),
         cause=pl.col("identified") & assigned,
@@ -73,6 +93,24 @@ def compared(
         measures=pl.format("The difference of {} {} from {}", pl.lit(by), "group", "reference"),
         unit=pl.col("unit"),
     ).select(*keys, *_NUMBERS, "p_adjusted", *SIZES, "n_reference", "verdict", "reason", "simulated")
+    if any(map(len, contests)):
+        note = "A group's games come from one contest, so they are resampled, and describe that contest alone."
+        table = table.with_columns(with_note(pl.lit(True), note))
+    if by not in ("team", "role") and (note := _unlike_teams(used, corpus, by)):
+        warnings.warn(note, stacklevel=3)
+        table = table.with_columns(with_note(pl.lit(True), note))
+    return table
+
+
+def _unlike_teams(used: pl.DataFrame, corpus: Corpus, by: str) -> str | None:
+    """Evil players act otherwise, so a group that has none of them differs for that reason alone."""
+    seats = used.drop("simulated").unique().join(corpus.players.drop_nulls("team"), on=["game_id", "player"])
+    teams = seats.group_by("group").agg(pl.col("team").unique(), pl.len()).sort("group")
+    one_sided = teams.filter(pl.col("team").list.len() == 1, pl.col("len") >= _SEATS_OF_NO_ACCIDENT)
+    if one_sided.is_empty() or seats["team"].n_unique() < 2:
+        return None
+    group, (team,), _ = one_sided.row(0)
+    return f"All with {by} {group!r} are {team}, and not all others are: compare with among={{'team': {team!r}}}."
 
 
 def _grouped(measure: Measure, corpus: Corpus, groups: pl.DataFrame, by: str) -> Measure:

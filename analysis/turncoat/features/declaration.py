@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.contests import within_contests
 from turncoat.corpus.parts import Tabulate, as_corpus, in_parts
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
@@ -108,10 +109,11 @@ def study(
     def declare(work: Callable[..., Any]) -> Any:
         @wraps(work)
         def run(corpus: Corpus, *args: Any, **options: Any) -> pl.DataFrame:
-            return _run(run, corpus, args, options)
+            if not isinstance(corpus, Corpus):
+                return _run(run, corpus, args, options)
+            return within_contests(lambda games: _run(run, games, args, options), corpus)
 
-        # A study that needs no wrapping keeps its identity, wherever it is defined.
-        public: Any = work if cases and not needs else run
+        public: Any = run
         if not cases:
             public.__signature__ = inspect.signature(work).replace(return_annotation=pl.DataFrame)
         name, package = work.__name__, work.__module__.split(".")

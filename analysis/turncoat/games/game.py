@@ -22,7 +22,7 @@ EVERYONE = "everyone"
 TRAITS = (
     *("deal_known", "open_votes", "secret_votes", "night_first", "day_first", "roles_revealed", "roles_hidden"),
     *("ties_spare", "saves_named", "fails_counted", "fails_hidden", "all_models", "remembers_earlier_games"),
-    *("day_zero", "ties_broken"),
+    *("day_zero", "night_ends_round", "ties_broken"),
 )
 _FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 

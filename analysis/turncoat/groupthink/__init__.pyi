@@ -15,6 +15,7 @@ from .episodes import wrong_cascades as wrong_cascades
 from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
 from .first_votes import first_vote_agreement as first_vote_agreement
+from .followers import follow_rates as follow_rates
 from .influence import herding as herding
 from .persuasion.calibration import belief_calibration as belief_calibration
 from .persuasion.shifts import belief_shifts as belief_shifts

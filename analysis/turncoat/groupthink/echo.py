@@ -4,7 +4,7 @@ import polars as pl
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition_sorted
-from turncoat.corpus.pooling import IS_PLAY, analysable, public_rows, with_game
+from turncoat.corpus.pooling import IS_PLAY, IS_UNSPACED, analysable, public_rows, with_game
 from turncoat.errors import InputError, NotAnswerable
 from turncoat.features import needs
 from turncoat.features.declaration import study
@@ -34,7 +34,7 @@ def echoes(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     games = analysable(corpus)
     public = public_rows(games)
     is_reason = pl.col("kind") == "vote_reason"
-    said = games.utterances.filter(IS_PLAY, pl.col("kind").is_in(["speech", "vote_reason"]))
+    said = games.utterances.filter(IS_PLAY, ~IS_UNSPACED, pl.col("kind").is_in(["speech", "vote_reason"]))
     messages = (
         said.filter(is_reason | pl.struct(_MESSAGE).is_in(public.select(pl.struct(_MESSAGE)).to_series().implode()))
         .select(
@@ -118,7 +118,7 @@ def lexical_entrainment(corpus: Corpus, *, words: int = 4) -> pl.DataFrame:
     they came in a shuffled order. Vote reasons are compared within their ballot, and each speaker's first open
     message within its round. Players with one prompt and one model write alike unaided, so read s as similarity:
     only the excess depends on who came after whom. For ``any_earlier`` it is next to nothing by construction, and
-    reflects only whether the longer messages come first.
+    reflects only whether the longer messages come first. Messages in a script with no spaces are left out.
 
     Parameters
     ----------

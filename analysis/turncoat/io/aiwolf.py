@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from turncoat.corpus.builder import DECLARED, NOBODY, GameBuilder, Row
-from turncoat.corpus.pooling import CONTEST
+from turncoat.corpus.contests import CONTEST
 from turncoat.errors import InputError
 from turncoat.games import SIDES
 from turncoat.io.faults import mark_unfinished, skipping_faults
@@ -190,7 +190,7 @@ class _Village:
             text, _, game.place["time"] = text.rpartition(",")
         to = self._living("werewolf") if whispered else None
         if text in _PASSES:
-            game.event("pass", actor=player, value=text.lower(), to=to)
+            game.event("pass", actor=player, value="turn", text=text, to=to)
         else:
             game.say(player, text, to=to, meta={"turn": turn})
 

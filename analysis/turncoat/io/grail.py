@@ -83,7 +83,7 @@ class _Chat:
         elif text.strip():
             game.say(message["player"], text, meta={"turn": message.get("turn")})
         else:
-            game.event("pass", actor=message["player"])
+            game.event("pass", actor=message["player"], value="turn")
 
     def _announce(self, text: str) -> None:
         game = self.game

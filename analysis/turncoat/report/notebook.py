@@ -13,7 +13,7 @@ import polars as pl
 from turncoat.cache import cache_folder
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.memo import Memo
-from turncoat.datasets.catalog import NAMES, dataset
+from turncoat.datasets.catalog import GAMES, NAMES, dataset
 from turncoat.errors import DownloadError, NotAnswerable
 from turncoat.files import fingerprint
 from turncoat.loading import open_source
@@ -53,7 +53,7 @@ class Run:
         return [name for name in NAMES if name not in self._missing]
 
     def corpus(self, *names: str, probes: bool = True) -> Corpus:
-        """Those of the named public corpora that this run has, joined. By default all of them.
+        """Those of the named public corpora that this run has, joined. By default all the corpora of games.
 
         MafiaScope comes with its belief probes, if the run has them.
         """
@@ -104,9 +104,9 @@ class Run:
                     sys.modules["matplotlib.pyplot"].close("all")
 
     def _corpora(self, names: tuple[str, ...], probes: bool) -> dict[str, Corpus]:
-        present = [name for name in names or NAMES if name not in self._missing]
+        present = [name for name in names or GAMES if name not in self._missing]
         if not present:
-            raise NotAnswerable(" ".join(self._missing[name] for name in names or NAMES))
+            raise NotAnswerable(" ".join(self._missing[name] for name in names or GAMES))
         probes = probes and self._probes
         for name in present:
             if (name, probes) not in self._loaded:

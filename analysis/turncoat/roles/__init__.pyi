@@ -12,5 +12,6 @@ from .messages import classify_messages as classify_messages
 from .messages import score_messages as score_messages
 from .observer import evidence as evidence
 from .observer import infer as infer
+from .progress import evil_found as evil_found
 from .ratings import skill_ratings as skill_ratings
 from .scoring import detection_scores as detection_scores

@@ -15,6 +15,8 @@ _SIDES = {name: role.team for name, role in ANY.known_roles.items()}
 # A flat log may give roles, and neither teams nor the game's name.
 TEAM = pl.coalesce("team", PLAIN_ROLE.replace_strict(_SIDES, default=None, return_dtype=pl.String))
 BIT = pl.lit(2, pl.Int64).pow(pl.col("place"))
+# A log whose roles are only sides does not say that there is no Merlin.
+_MAY_BE_MERLIN = ["merlin", "good", "resistance"]
 _TELLING_ROLES = {name: game.telling_roles for name, game in SHIPPED.items() if game.telling_roles}
 
 
@@ -25,7 +27,7 @@ def places(corpus: Corpus) -> pl.DataFrame:
 
 
 def decks(corpus: Corpus, n_evil: int | None = None) -> pl.DataFrame:
-    """For each game, the ``rules`` that it is read by, ``n_players``, ``n_evil``, and whether it is ``countable``.
+    """For each game, the ``rules`` that it is read by, ``n_players``, ``n_evil``, ``has_merlin`` and ``countable``.
 
     The number of evil players is the log's where it gives every team, and otherwise the deck's, or else ``assumed``.
     """
@@ -37,6 +39,7 @@ def decks(corpus: Corpus, n_evil: int | None = None) -> pl.DataFrame:
             *(PLAIN_ROLE.is_in(roles).any().alias(f"is {name}") for name, roles in _TELLING_ROLES.items()),
             n_players=pl.len().cast(pl.Int64),
             logged=evil.sum().cast(pl.Int64),
+            merlinless=pl.col("role").is_not_null().all() & ~PLAIN_ROLE.is_in(_MAY_BE_MERLIN).any(),
             complete=pl.col("team").is_not_null().all(),
         )
     )
@@ -60,6 +63,7 @@ def decks(corpus: Corpus, n_evil: int | None = None) -> pl.DataFrame:
         .with_columns(is_logged=plausible & (pl.col("complete") | (logged > usual)))
         .select(
             *("game_id", "cluster", "simulated", "rules", "n_players", "wins_at_half"),
+            has_merlin=(pl.col("rules") == "avalon") & ~pl.col("merlinless"),
             n_evil=pl.lit(n_evil, pl.Int64) if n_evil else pl.when("is_logged").then(logged).otherwise(usual),
             assumed=~pl.col("is_logged") & ~one_view & pl.col("dealt").is_null() & (n_evil is None),
         )

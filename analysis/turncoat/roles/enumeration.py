@@ -84,16 +84,16 @@ def posteriors(moments: pl.DataFrame, clues: pl.DataFrame) -> pl.DataFrame:
         scores = running_totals(deals, part, own.filter(ABOUT_EVIL), pl.lit(0), 1)[:, 0]
         chances = special.softmax(scores, axis=1)
         merlin = np.zeros((part.height, n_players))
-        if (part["rules"] == "avalon").any():
+        if part["has_merlin"].any():
             scores = running_totals(deals, part, own.filter(~ABOUT_EVIL), pl.col("subject"), n_players)
             given_deal = special.softmax(np.where(deals.T == 1, -np.inf, scores), axis=1)
             merlin = (given_deal * chances[:, None, :]).sum(axis=2)
         # Rounding makes the ties of symmetric players exact.
         tables.append(
-            part.select("game_id", "moment", "rules")[np.arange(part.height).repeat(n_players)].with_columns(
+            part.select("game_id", "moment", "has_merlin")[np.arange(part.height).repeat(n_players)].with_columns(
                 place=np.tile(np.arange(n_players, dtype=np.int64), part.height),
                 p_evil=(chances @ deals).ravel().round(10),
                 p_merlin=merlin.ravel().round(10),
             )
         )
-    return pl.concat(tables).with_columns(pl.when(pl.col("rules") == "avalon").then("p_merlin")).drop("rules")
+    return pl.concat(tables).with_columns(pl.when("has_merlin").then("p_merlin")).drop("has_merlin")

@@ -73,7 +73,7 @@ def infer(
     Returns
     -------
     polars.DataFrame
-        ``game_id``, ``round``, ``player``, ``p_evil``, ``p_merlin`` (null outside Avalon), whether the game had
+        ``game_id``, ``round``, ``player``, ``p_evil``, ``p_merlin`` (null with no Merlin), whether the game had
         ``shown`` this player's team, what the weights were ``fitted_on``, and ``simulated``.
 
     See Also

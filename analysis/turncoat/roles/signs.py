@@ -23,10 +23,10 @@ def clues_in(heard: Heard, games: pl.DataFrame, evidence: str = "both") -> pl.Da
         parts += [*_quests(heard), *_parties(heard), *_votes(heard), *_deaths(heard, games)]
     if evidence != "state":
         parts += _talk(heard)
-    table = pl.concat(parts).join(games.select("game_id", "rules"), on="game_id")
+    table = pl.concat(parts).join(games.select("game_id", "has_merlin"), on="game_id")
     return (
-        table.filter(pl.col("value") != 0, (pl.col("clue") < len(EVIL)) | (pl.col("rules") == "avalon"))
-        .drop("rules")
+        table.filter(pl.col("value") != 0, (pl.col("clue") < len(EVIL)) | pl.col("has_merlin"))
+        .drop("has_merlin")
         .sort("game_id", "round", "learned_seq", "seq", "clue", "subject", "group", "least")
     )
 

@@ -9,7 +9,7 @@ from turncoat.corpus.pooling import analysable, with_game
 from turncoat.features.ballots import QUESTION, decided_votes
 from turncoat.features.living import lifetimes
 from turncoat.features.open_play import open_edges
-from turncoat.features.speaking_order import first_day_order
+from turncoat.features.speaking_order import first_day_order, turns_passed
 
 PREDICTORS = ("seat", "speaking_slot", "voting_slot")
 GIVEN_SPOKEN = "accused_given_spoken"
@@ -84,7 +84,7 @@ def turn_slots(corpus: Corpus) -> pl.DataFrame:
 
 
 def _in_the_first_round(games: Corpus) -> pl.DataFrame:
-    moves = ((games.utterances, "speaker"), (games.votes, "voter"))
+    moves = ((games.utterances, "speaker"), (turns_passed(games), "speaker"), (games.votes, "voter"))
     rows = pl.concat(table.select("game_id", "round", player=name) for table, name in moves)
     return rows.filter(pl.col("round") == pl.col("round").min().over("game_id")).select(*_PLAYER, opens=True).unique()
 

@@ -19,6 +19,7 @@ from turncoat.annotate.stance.features import BUCKETS
 from turncoat.annotate.stance.invented import invented_examples
 from turncoat.annotate.stance.mentions import read_mentions
 from turncoat.annotate.stance.model import RELATIONS, TONES, Candidates, Floats, Model, linear
+from turncoat.annotate.stance.offline import stand_ins_of
 from turncoat.annotate.stance.talk import players_of, said_in, talk_of
 from turncoat.annotate.text import words
 from turncoat.corpus.bundle import Corpus
@@ -57,7 +58,8 @@ class Examples:
         self.talk = talk_of(games).filter("readable").join(about, on="game_id", maintain_order="left")
         by_place = {(label["game_id"], label["ref"]): label for label in (*labels, *answers)}
         self.labels = [by_place.get(place) for place in self.talk.select("game_id", "ref").iter_rows()]
-        self.candidates = found = Candidates(read_mentions(said_in(self.talk), players_of(games), ordinary))
+        stream = read_mentions(said_in(self.talk), players_of(games), ordinary, stand_ins_of(games))
+        self.candidates = found = Candidates(stream)
         self.weight = np.array([(_UNSURE_WEIGHT if x["unsure"] else 1.0) if x else 0.0 for x in self.labels])
         self.of_pairs = np.array([_relation(self.labels[utterance], target) for utterance, target in found.keys])
         self.of_mentions = self.of_pairs[found.pair_of] * self._in_labelled_span()

@@ -28,6 +28,7 @@ class Candidates:
 
     def __init__(self, stream: Stream) -> None:
         stream.mentions.sort()
+        self.stream = stream
         self.features = features = Features(stream)
         keys = [mention[:2] for mention in stream.mentions]
         self.first = np.flatnonzero([at == 0 or key != keys[at - 1] for at, key in enumerate(keys)])

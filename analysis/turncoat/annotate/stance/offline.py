@@ -1,6 +1,6 @@
 """Runs the fitted model over a corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,7 +10,7 @@ import polars as pl
 from turncoat import schema
 from turncoat.annotate.stance.features import Features
 from turncoat.annotate.stance.mentions import Stream, read_mentions
-from turncoat.annotate.stance.model import RELATIONS, TONES, Candidates, Model
+from turncoat.annotate.stance.model import RELATIONS, TONES, Candidates, Floats, Model
 from turncoat.annotate.stance.role_claims import RoleClaims
 from turncoat.annotate.stance.talk import players_of, said_in, talk_of
 from turncoat.annotate.text import words
@@ -20,17 +20,20 @@ from turncoat.games import ANY, SHIPPED, Game
 from turncoat.terminal import progress_bar
 
 Row = tuple[Any, ...]
+Judge = Callable[[Candidates], tuple[Floats, Floats]]
 SOURCE = "offline"
 # Where F1 peaks on games left out. It lies below a half because a missed edge costs as much as a wrong one.
 THRESHOLD = 0.4
-_FITTED_ON = ("avalon", "clocktower", "mafia")
+# The games whose words for teams and roles the lexicon has.
+_IN_THE_LEXICON = ("avalon", "clocktower", "mafia")
 _LIKE = {"good": "villager", "evil": "mafia"}
 _BATCH_CHARACTERS = 400_000
 _PLACE = ("game_id", "seq", "ref", "round", "speaker")
 
 
-def read_stances(corpus: Corpus, model: Model) -> pl.DataFrame:
-    talk, players, stand_ins = talk_of(corpus), players_of(corpus), _stand_ins(corpus)
+def read_stances(corpus: Corpus, model: Model, judge: Judge | None = None) -> pl.DataFrame:
+    """``judge`` scores the mentions in place of the model's own."""
+    talk, players, stand_ins = talk_of(corpus), players_of(corpus), stand_ins_of(corpus)
     readable = talk.filter("readable")
     # One thread finds names in the next batch while another, mostly outside Python, judges the last.
     rows: list[Row] = []
@@ -39,7 +42,7 @@ def read_stances(corpus: Corpus, model: Model) -> pl.DataFrame:
         for batch in _batches(readable, "Reading stances"):
             stream = read_mentions(said_in(batch), players, model.ordinary, stand_ins)
             rows += judging.result() if judging else []
-            judging = pool.submit(_edges, batch, stream, model)
+            judging = pool.submit(_edges, batch, stream, judge or model.judge)
         rows += _claims(corpus, readable)
         rows += judging.result() if judging else []
     rows += [(*place, "unread", None, None, None) for place in talk.filter(~pl.col("readable")).select(_PLACE).rows()]
@@ -47,9 +50,9 @@ def read_stances(corpus: Corpus, model: Model) -> pl.DataFrame:
     return pl.DataFrame(rows, columns, orient="row").with_columns(source=pl.lit(SOURCE))
 
 
-def _edges(batch: pl.DataFrame, stream: Stream, model: Model) -> list[Row]:
+def _edges(batch: pl.DataFrame, stream: Stream, judge: Judge) -> list[Row]:
     places, texts, found = batch.select(_PLACE).rows(), batch["text"].to_list(), Candidates(stream)
-    chances, by_mention = model.judge(found)
+    chances, by_mention = judge(found)
     rows = []
     for pair in np.flatnonzero(chances.max(axis=1) > THRESHOLD):
         (utterance, target), relation, first = found.keys[pair], chances[pair].argmax(), found.first[pair]
@@ -59,7 +62,7 @@ def _edges(batch: pl.DataFrame, stream: Stream, model: Model) -> list[Row]:
     return rows
 
 
-def _stand_ins(corpus: Corpus) -> dict[str, dict[str, str]]:
+def stand_ins_of(corpus: Corpus) -> dict[str, dict[str, str]]:
     """For each game with words of its own for teams and roles, words that the reader knows in their place."""
     found: dict[str, dict[str, str]] = {}
     for game, ids in games_played(corpus):
@@ -68,7 +71,9 @@ def _stand_ins(corpus: Corpus) -> dict[str, dict[str, str]]:
 
 
 def _own_words(game: Game) -> dict[str, str]:
-    names = _side_words(game).items() - {pair for name in _FITTED_ON for pair in _side_words(SHIPPED[name]).items()}
+    names = _side_words(game).items() - {
+        pair for name in _IN_THE_LEXICON for pair in _side_words(SHIPPED[name]).items()
+    }
     last = {word: team for name, team in sorted(names) for word in words(name)[-1:]}
     return {form: _LIKE[team] for word, team in last.items() for form in (word, f"{word}s")}
 
@@ -96,7 +101,7 @@ def _claims(corpus: Corpus, talk: pl.DataFrame) -> Iterator[Row]:
 
 
 def read_tones(corpus: Corpus, model: Model) -> pl.DataFrame:
-    talk, players, stand_ins = talk_of(corpus), players_of(corpus), _stand_ins(corpus)
+    talk, players, stand_ins = talk_of(corpus), players_of(corpus), stand_ins_of(corpus)
     readable = talk.filter("readable")
     parts = [
         model.tones(Features(read_mentions(said_in(batch), players, model.ordinary, stand_ins)))

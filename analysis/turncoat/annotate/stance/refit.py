@@ -11,6 +11,7 @@ from turncoat.annotate.stance.fitting import Examples, ordinary_words
 from turncoat.annotate.stance.model import WEIGHTS_FILE, Model
 from turncoat.annotate.stance.offline import read_stances, read_tones
 from turncoat.corpus.bundle import Corpus
+from turncoat.corpus.contests import by_game
 from turncoat.corpus.pooling import with_game
 from turncoat.datasets.labels import is_set_aside, label_lines, labelled_stances, unreserved
 from turncoat.terminal import progress_bar
@@ -18,12 +19,16 @@ from turncoat.terminal import progress_bar
 _FOLDS = 5
 
 
+def labelled_examples(public: Corpus) -> tuple[Corpus, Examples]:
+    """The unreserved games that have labels, and all that a reader may learn from."""
+    corpus, labels = by_game(unreserved(public).filter(pl.col("parent_id").is_null())), label_lines("stances.jsonl")
+    return corpus.select({label["game_id"] for label in labels}), Examples(corpus, labels, ordinary_words(corpus))
+
+
 def refit(public: Corpus) -> pl.DataFrame:
     """Writes the weights, and returns the scores."""
-    corpus, labels = unreserved(public).filter(pl.col("parent_id").is_null()), label_lines("stances.jsonl")
-    examples = Examples(corpus, labels, ordinary_words(corpus))
+    (labelled, examples), labels = labelled_examples(public), label_lines("stances.jsonl")
     examples.fit(pl.lit(True)).save(WEIGHTS_FILE)
-    labelled = corpus.select({label["game_id"] for label in labels})
     scores = []
     for protocol, parts in _protocols(labelled):
         with progress_bar() as bar:
@@ -67,7 +72,7 @@ def _scores(fitted: Sequence[tuple[Corpus, Model]], labels: Sequence[dict[str, A
         for kind, table in tables.items():
             yield table.with_columns(labels=pl.lit(kind), corpus=pl.lit(name))
     on = ["game_id", "ref", "relation"]
-    gold = pl.DataFrame([(x["game_id"], x["ref"], x["tone"]) for x in labels], on, orient="row")
+    gold = pl.DataFrame([(x["game_id"], x["ref"], x["tone"]) for x in labels if "tone" in x], on, orient="row")
     tones = pl.concat([read_tones(games, model) for games, model in fitted]).rename({"tone": "relation"})
     tones = tones.filter(pl.col("relation") != "unread")
     gold, tones = gold.join(tones, on=on[:2], how="semi"), tones.join(gold, on=on[:2], how="semi")

@@ -28,7 +28,9 @@ _UNMEANT = re.compile(
     r"assum\w+|pretend\w*|bluff\w*|means?|accus\w+|doubts?|suggest\w*|shows?|showed|prove|why|how|not)"
     r"\b(?: \w+){0,2} ?$"
 )
-_WITHDRAW = r"(?:retract|withdr[ae]w|rescind|recant|revok|cancel|abandon|drop|forget|ignor|disregard|t[ao]o?k\w* back)\w*"
+_WITHDRAW = (
+    r"(?:retract|withdr[ae]w|rescind|recant|revok|cancel|abandon|drop|forget|ignor|disregard|t[ao]o?k\w* back)\w*"
+)
 _WITHDRAWN_BEFORE = re.compile(rf"(?<!not )(?<!n't )(?<!never )(?<!you )(?<!not to )(?<!me to )\b{_WITHDRAW} $")
 _WITHDRAWN_AFTER = re.compile(
     r"^(?: ?claim)?,? (?:(?:\w+ )?but (?:that|it|this) )?(?:was|is) (?:\w+ly |just |all )?"

@@ -43,7 +43,8 @@ class Speech(NamedTuple):
 class Round(NamedTuple):
     game_id: str
     number: int
-    players: int
+    #: In the order of their bits.
+    players: Sequence[str]
     speeches: list[Speech]
 
 
@@ -61,7 +62,7 @@ def rounds_of(corpus: Corpus) -> Iterator[Round]:
             living.append(living[-1] & ~bit)
         moments = [seq for seq, _ in deaths]
         for number, said in groupby(rows, itemgetter(1)):
-            yield Round(game_id, number, len(players), [*_read([*said], bits, moments, living)])
+            yield Round(game_id, number, players, [*_read([*said], bits, moments, living)])
 
 
 def _speeches(games: Corpus) -> pl.DataFrame:

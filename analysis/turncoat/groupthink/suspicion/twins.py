@@ -65,7 +65,7 @@ def without_copying(rounds: Sequence[Round], seed: int) -> Iterator[list[Speech]
     replays = min(-(-_SPEECHES_SIMULATED // sum(len(talk.speeches) for talk in rounds)), _MOST_REPLAYS)
     for talk in rounds:
         places = range(len(talk.speeches))
-        for counts in rng.binomial(len(places), rng.beta(*shape, (replays, talk.players))).tolist():
+        for counts in rng.binomial(len(places), rng.beta(*shape, (replays, len(talk.players)))).tolist():
             accused = [0] * len(places)
             for target, count in enumerate(counts):
                 for place in picker.sample(places, count) if count else ():
@@ -94,10 +94,10 @@ def _fitted(rounds: Sequence[Round]) -> tuple[float, float]:
 def _by_target(talk: Round) -> NDArray[np.int64]:
     """The chances to accuse each player, and those taken."""
     groups = [(group, group & speech.accused) for speech, _, group in chances(talk.speeches, 0)]
-    totals = np.zeros((2, talk.players), np.int64)
+    totals = np.zeros((2, len(talk.players)), np.int64)
     for side, total in enumerate(totals):
         for players, count in Counter(pair[side] for pair in groups).items():
-            total += count * _as_array(players, talk.players)
+            total += count * _as_array(players, len(talk.players))
     return totals
 
 

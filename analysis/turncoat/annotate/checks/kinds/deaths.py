@@ -146,14 +146,14 @@ def when_died(s: Sentence, scene: Scene) -> Iterator[Finding]:
         "night": r"<P> (?:<AUX> <ADV> (?:killed|died|dying)|'s death) last night",
         "day": r"<P> (?:<AUX> <ADV> (?:executed|eliminated|voted out)|'s execution) yesterday",
     }
+    night_is_last = not scene.setting.traits.isdisjoint(("day_first", "night_ends_round"))
     for time, form in forms.items():
         for match in s.states(form):
             death = scene.record.deaths.get(s.player(match[1]))
             if (
                 death
                 and death.value != "before_log"
-                and death.round
-                < scene.day - (time == "day" or death.value != "night" or "day_first" in scene.setting.traits)
+                and death.round < scene.day - (time == "day" or death.value != "night" or night_is_last)
             ):
                 claim = f"{death.target} died on the {time} before day {scene.day}."
                 yield from scene.against_record(death, claim, f"{death} That was in round {death.round}.")
