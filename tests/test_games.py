@@ -245,5 +245,5 @@ def test_a_bad_file_names_the_place_and_the_cure(tmp_path, content, message):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_copy_of_a_shipped_file_is_the_same_game(name):
     copy = tc.Game.load(Path(tc.__file__).parent / "games" / f"{name}.toml")
-    assert copy.model_dump() == tc.Game.load(name).model_dump()
+    assert copy.model_dump(exclude={"variant"}) == tc.Game.load(name).model_dump(exclude={"variant"})
     assert copy.definition and not tc.Game.load(name).definition

@@ -9,13 +9,13 @@ from pathlib import Path
 from turncoat.corpus.builder import DECLARED, NOBODY, GameBuilder, Row
 from turncoat.corpus.contests import CONTEST
 from turncoat.errors import InputError
-from turncoat.games import SIDES
 from turncoat.io.faults import mark_unfinished, skipping_faults
 from turncoat.io.logfile import LogFile
 
 _STAMP = re.compile(r",(\d{10})$")
 _KANA = re.compile(r"[ぁ-ヿ]")
 _PASSES = ("Skip", "Over")
+_WINNERS = {"VILLAGER": "good", "WEREWOLF": "evil"}
 _TALK = ("talk", "whisper")
 
 
@@ -117,8 +117,10 @@ class _Village:
 
     def read(self, day: int, kind: str, fields: list[str]) -> None:
         game = self.game
-        if day < game.place["round"]:
-            raise InputError(f"day {day} follows day {game.place['round']}, and a file holds one game")
+        if self.over:
+            raise InputError("the game is over, and a file holds one game")
+        if day < game.place["round"] or (day > game.place["round"] + 1 and kind != "status"):
+            raise InputError(f"day {day} follows day {game.place['round']}")
         if day > game.place["round"]:
             self._dawn(day)
         if kind == "status":
@@ -143,7 +145,7 @@ class _Village:
                 self._attack(target, {"true": True, "false": False}[killed.strip().lower()])
             case "result", [_, _, side]:
                 game.place["phase"] = "ending"
-                game.end(SIDES[side.strip().lower()])
+                game.end(_WINNERS[side.strip()])
                 self.over = True
             case _:
                 raise InputError(f"a line of the kind {kind!r:.40} with {len(fields) + 2} fields is unknown")
@@ -170,7 +172,7 @@ class _Village:
         """A result of the night reaches only a player who lives to see the morning."""
         game = self.game
         self.close_ballot(None)
-        game.place.update(round=day, phase="day")
+        game.at(game.place["ref"], round=day, phase="day")
         for result in self._results:
             if result["actor"] in game.living:
                 game.event("information", to=NOBODY, **result)

@@ -77,7 +77,7 @@ class _Chat:
             game.place.update(flag="after_game")
         else:
             quest = max(int(message["quest"]), game.place["round"])
-            game.place.update(round=quest, phase="quest" if quest else "setup")
+            game.at(game.place["ref"], round=quest, phase="quest" if quest else "setup")
         if message["player"] == "system":
             self._announce(text)
         elif text.strip():
