@@ -21,7 +21,7 @@ from turncoat.terminal import printable
 
 
 def paper(
-    corpora: Annotated[list[str] | None, typer.Argument(help="Only these corpora. By default all six.")] = None,
+    corpora: Annotated[list[str] | None, typer.Argument(help="Only these corpora. By default all.")] = None,
     out: Out = Path("figures"),
     require_data: Annotated[bool, typer.Option("--require-data", help="Fail if a corpus cannot be fetched.")] = False,
     only: Annotated[

@@ -59,7 +59,7 @@ def _lines(log: LogFile) -> list[tuple[int, list[str]]]:
     """Nothing is quoted, so a sixth comma is the speaker's own."""
     lines = []
     for number, line in log.lines():
-        if len(fields := line.split(",", 5)) > 2:
+        if len(fields := line.strip(" \t").split(",", 5)) > 2:
             lines.append((number, fields))
         elif line.strip():
             log.issue("error", "Line skipped: it does not read `day,kind,...`. Was it cut short?", number)
@@ -142,10 +142,10 @@ class _Village:
             case "attackVote", [wolf, target]:
                 game.event("night_vote", actor=self._named(wolf), target=self._named(target), to=NOBODY)
             case "attack", [target, killed]:
-                self._attack(target, {"true": True, "false": False}[killed.strip().lower()])
+                self._attack(target, {"true": True, "false": False}[killed.lower()])
             case "result", [_, _, side]:
                 game.place["phase"] = "ending"
-                game.end(_WINNERS[side.strip()])
+                game.end(_WINNERS[side])
                 self.over = True
             case _:
                 raise InputError(f"a line of the kind {kind!r:.40} with {len(fields) + 2} fields is unknown")
@@ -183,7 +183,7 @@ class _Village:
 
     def _found(self, player: str, target: str, result: str, more: Row) -> None:
         role = self.game.rules.role_name(self.game.roles[player] or "")
-        told = {"detail": {"result": result.strip(), **more}, "text": f"{target} is {result.strip().lower()}."}
+        told = {"detail": {"result": result, **more}, "text": f"{target} is {result.lower()}."}
         self._results.append({"actor": player, "target": target, "value": role, "ref": self.game.place["ref"], **told})
 
     def _talk(self, player: str, text: str, turn: int, *, whispered: bool) -> None:
