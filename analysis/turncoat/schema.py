@@ -110,6 +110,10 @@ OWN_TABLES: dict[str, Columns] = {
     "load_issues": {"source": TEXT, "ref": TEXT, "message": TEXT, "severity": TEXT, "game_id": TEXT},
 }
 
+# The flag of a game whose answers are studied as numbers, and the column of its votes that says what a player was
+# shown of the others' answers: a list of numbers, or words where the log does not hold them.
+ESTIMATES, SHOWN = "estimates", "shown_estimates"
+
 # The tables whose rows a player can learn of. A view holds nothing else.
 OBSERVABLE = ("utterances", "votes", "proposals", "events")
 # Flags that a player could work out alone. The others rest on secrets or on hindsight.

@@ -5,7 +5,7 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 
 # Rows with these flags are in the log, but are nobody's move.
-NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale")
+NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale", "copy")
 IS_PLAY = pl.col("flag").is_null() | ~pl.col("flag").is_in(NOT_PLAY)
 
 

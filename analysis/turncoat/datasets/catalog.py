@@ -9,7 +9,7 @@ from turncoat.io.mafiascope_probes import FILE as PROBE_FILE
 
 GAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "revac")
 # People who give estimates, with or without seeing those of others. They have no talk and no teams.
-EXPERIMENTS = ()
+EXPERIMENTS = ("wisdom-of-threads", "clinicians")
 NAMES = (*GAMES, *EXPERIMENTS)
 
 

@@ -27,6 +27,8 @@ def decided_votes(corpus: Corpus) -> pl.DataFrame:
         corpus.votes.filter(~pl.col("automatic"), IS_PLAY)
         .select(columns)
         .join(ballots, on=["game_id", "ballot"], how="left")
+        # Two estimates that are equal agree no more than two that are near.
+        .filter(pl.col("kind").ne_missing("estimate"))
         .with_columns(form=form, option=pl.coalesce("choice", "target"))
         .drop_nulls("option")
         .with_columns(about=pl.when(form="yes_no").then("target").fill_null(""))

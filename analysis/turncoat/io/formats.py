@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turncoat.corpus.builder import GameBuilder
 from turncoat.io import avalon_agents, avalon_nlu, convokit, huggingface, limits, llmafia, mafiascope, plugins, revac
 from turncoat.io.clocktower import reader as clocktower
+from turncoat.io.experiments import clinicians, threads
 from turncoat.io.faults import MALFORMED, LogError, explain
 from turncoat.io.frameworks import crewai, inspect_ai
 from turncoat.io.layouts import read_as, read_sheets
@@ -52,6 +53,8 @@ _ENGINES = (
     Format("avalon-nlu", avalon_nlu.recognises, avalon_nlu.read),
     Format("llmafia", llmafia.recognises, llmafia.read, "config.json", llmafia.COMPANIONS),
     Format("revac", revac.recognises, revac.read),
+    Format("wisdom-of-threads", threads.recognises, threads.read),
+    Format("clinicians", clinicians.recognises, clinicians.read),
 )
 _TEXT = (
     Format("JSON", objects.recognises, objects.read),

@@ -1,0 +1,1 @@
+"""Readers of published experiments in which people give estimates."""
