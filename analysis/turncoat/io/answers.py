@@ -89,6 +89,11 @@ def _amount(text: str) -> _Amount | None:
     return _Amount(value, "%" if number["percent"] else text[number.end() :].strip().casefold())
 
 
+def is_amount(answer: str) -> bool:
+    """Whether an answer, as :func:`like` spells it, is a number in digits with at most a unit."""
+    return bool(re.match(r"-?\d", answer) and _amount(answer))
+
+
 def _is_yes_or_no(word: str | None) -> bool:
     return word in ("yes", "no")
 

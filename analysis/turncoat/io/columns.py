@@ -37,7 +37,7 @@ _OTHER_NAMES = {
     "kind": "type action action_type event_type event message_type row_type",
     "target": "voted_for vote_for vote_target votee voted vote",
     "truth": "ground_truth correct_answer gold_answer right_answer true_answer gold answer_key solution",
-    "choice": "answer final_answer parsed_answer extracted_answer prediction",
+    "choice": "answer final_answer parsed_answer extracted_answer prediction estimate guess",
     "question": "question_id qid problem_id task_id",
     "audience": "recipients recipient to visible_to listeners receiver",
     "eliminated": "voted_out lynched executed",
@@ -69,6 +69,11 @@ def plain(name: str) -> str:
 
 _GUESSES = {ours: [plain(name) for name in names.split()] for ours, names in _OTHER_NAMES.items()}
 _GUESSABLE = frozenset(name for names in _GUESSES.values() for name in names)
+
+
+def is_guessable(header: str | None) -> bool:
+    """Whether it is a usual name for one of our columns."""
+    return plain(header or "") in _GUESSABLE
 
 
 def checked_map(given: Mapping[str, str | None]) -> ColumnMap:

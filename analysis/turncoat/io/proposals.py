@@ -16,7 +16,9 @@ _IF_ABSENT = {"game": "one game to a file", "round": "a new round whenever someo
 
 
 def missing(flat: Sheet, mapping: ColumnMap) -> list[str]:
-    return [name for name in REQUIRED if name not in flat.frame and mapping.get(name, name) is not None]
+    """A log of answers needs no text, unless the user has named a column for it."""
+    needed = [name for name in REQUIRED if name != "text" or "choice" not in flat.frame or name in mapping]
+    return [name for name in needed if name not in flat.frame and mapping.get(name, name) is not None]
 
 
 def advise(original: Sheet, flat: Sheet, given: ColumnMap, mapping: ColumnMap, read: Reading) -> None:
@@ -29,8 +31,16 @@ def advise(original: Sheet, flat: Sheet, given: ColumnMap, mapping: ColumnMap, r
     if lacking:
         head = nested.with_paths(head, nested.paths_in(head.frame))
     guess = columns.propose(head.frame)
+    if (words := guess.get("text")) and not head.frame[words].str.contains(r"[^-+\d\s.,eNA]").any():
+        # A column of numbers is no talk.
+        guess = {"choice": guess.pop("text")} | guess if "choice" not in head.frame else guess
+    if "text" in guess and "text" not in lacking and "text" not in flat.frame and "text" not in mapping:
+        # Talk under another name must not be lost because the answers can do without it.
+        lacking = [*lacking, "text"] if columns.is_guessable(guess["text"]) else lacking
+    elif lacking and "text" not in guess and "choice" in guess:
+        lacking = ["choice" if name == "text" else name for name in lacking]
     needed = {ours: guess[ours] for ours in lacking if ours in guess}
-    extra = {ours: theirs for ours, theirs in guess.items() if ours not in REQUIRED and ours not in mapping}
+    extra = {ours: theirs for ours, theirs in guess.items() if ours not in (*REQUIRED, *lacking, *mapping)}
     if not (lacking or extra):
         return
     working = {**given, **needed}
@@ -80,11 +90,13 @@ def _lacks(lacking: list[str], flat: Sheet, given: ColumnMap) -> str:
     present = flat.frame.columns
     absent = " or ".join(f"{name} (given as {given[name]!r})" if name in given else name for name in lacking)
     names = ", ".join(f"{name!r:.40}" for name in present[:30]) + ", ..." * (len(present) > 30)
-    return f"A flat log needs the columns {', '.join(REQUIRED)}, and this has no {absent}. It has {names}."
+    needed = ", ".join(REQUIRED) + " or choice" * ("choice" in lacking)
+    return f"A flat log needs the columns {needed}, and this has no {absent}. It has {names}."
 
 
 def _cure(lacking: list[str]) -> str:
     empty = "".join(f" An empty {name} means {_IF_ABSENT[name]}." for name in lacking if name in _IF_ABSENT)
+    empty += " A log of answers may have choice in place of text." * ("text" in lacking)
     return (
         "No mapping that was tried reads it. Save it with a row for each message, or name the columns yourself with "
         f"--column (in Python, columns=), which takes paths such as author.name too.{empty}"

@@ -103,6 +103,8 @@ def close(game: FlatGame, ballot: Ballot) -> Row | None:
         kind = "nomination" if has_target else "motion"
     else:
         kind = "plurality" if has_target and not (game.is_debate and has_choice) else "answer"
+    if game.has_estimates and kind == "answer":
+        kind = "estimate"
     seen = {vote["visible"] for vote in ballot.votes}
     order = "simultaneous" if seen == {False} else None if game.is_debate and True not in seen else "sequential"
     for vote in ballot.votes if order == "simultaneous" else ():

@@ -22,6 +22,8 @@ class FlatGame(GameBuilder):
     def __init__(self, game_id: str, source: str, corpus: str, own_columns: Mapping[str, str]) -> None:
         super().__init__(game_id, source=source, corpus=corpus)
         self.own_columns = own_columns
+        # Its answers are estimates, of which none is right or wrong.
+        self.has_estimates = False
         self.heard: list[tuple[str, int, str, bool, int]] = []
         self._seats: dict[str, int] = {}
         self._all_names = ""

@@ -9,7 +9,7 @@ from turncoat import schema
 from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
-from turncoat.io.flat import debate, hosts, phases, screening
+from turncoat.io.flat import debate, estimates, hosts, phases, screening
 from turncoat.io.flat.cells import KINDS, MISSING, SCORE, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
@@ -43,6 +43,11 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     frame = pl.DataFrame([_tidied(column) for column in sheet.frame])
     if "game" not in frame:
         frame = frame.with_columns(game=pl.lit(origin.name))
+    numeric = None if options.game else estimates.reading(sheet, frame)
+    if numeric == "only" or ("game_type" in frame and frame["game_type"].str.contains("(?i)^estimates?$").all()):
+        frame = estimates.with_points(sheet, frame)
+    if "text" not in frame and "choice" in frame:
+        frame = frame.with_columns(kind=pl.col("kind").fill_null("vote") if "kind" in frame else pl.lit("vote"))
     if "round" not in frame:
         origin.issue("note", "The log has no rounds, so a new one starts whenever someone speaks again.")
     # Programs read `human` from the rows too, as they do any column of the log's own.
@@ -58,7 +63,7 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     for game_id, rows in _games(sheet, frame):
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options, has_rounds="round" in frame, has_quests=has_quests)
+            _fill(game, rows, options, numeric, has_rounds="round" in frame, has_quests=has_quests)
             if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
@@ -81,12 +86,21 @@ def _has_ballots(game: FlatGame) -> bool:
     return any(event["kind"] in ("abstention", "unparsed_vote", "night_vote") for event in game.rows["events"])
 
 
-def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_rounds: bool, has_quests: bool) -> None:
+def _fill(
+    game: FlatGame,
+    rows: Sequence[FlatRow],
+    options: ReadOptions,
+    numeric: estimates.Reading,
+    *,
+    has_rounds: bool,
+    has_quests: bool,
+) -> None:
     if given := options.game:
         game.given = given
         phases.rename_all(game, rows, given)
     screening.screen(game, rows, has_rounds=has_rounds)
     hosts.set_apart(game, rows, hosts.OF_GAMES)
+    estimates.mark(game, rows, numeric)
     if not has_rounds:
         _count_rounds(rows)
     setup = Setup(game, rows)
@@ -94,7 +108,9 @@ def _fill(game: FlatGame, rows: Sequence[FlatRow], options: ReadOptions, *, has_
     if game.rules.hosts:
         hosts.set_apart(game, rows, hosts.of(game.rules))
     setup.seat_players()
-    Play(setup, debate.settle_answers(game, rows, options.extract) if game.is_debate else ()).play()
+    unparsed = debate.settle_answers(game, rows, options.extract) if game.is_debate else ()
+    estimates.drop_words(game, rows)
+    Play(setup, unparsed).play()
 
 
 def _tidied(column: pl.Series) -> pl.Series:

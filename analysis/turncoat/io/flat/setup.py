@@ -45,14 +45,17 @@ class Setup:
         game, rows = self.game, self.rows
         question, truth = self._fact(rows, "question"), self._fact(rows, "truth", answers.normalised)
         named = self._fact(rows, "game_type") or (game.given and game.given.game_type)
+        named = "debate" if game.has_estimates else named
         game_type = (named or ("debate" if truth else self._likely_type(has_pattern, has_quests))).lower()
         game.describe(game_type=game_type)
         if game.rules is ANY and game_type != ANY.game_type:
             game.issue("warning", f"The game_type {game_type!r:.40} {_UNKNOWN}", ref=rows[0].line)
+        # The studies of estimates allow for the question themselves, and an experiment often has only one.
+        shared = question and not game.has_estimates
         game.describe(
             question=question,
             truth=answers.normalised(truth) if truth and game.is_debate else truth,
-            cluster=self._fact(rows, "cluster") or (f"question:{question}" if question else game.game_id),
+            cluster=self._fact(rows, "cluster") or (f"question:{question}" if shared else game.game_id),
             simulated=TRUTH_VALUES.get((self._fact(rows, "simulated") or "no").lower(), False),
             winner=self._side(rows, "winner"),
         )

@@ -24,6 +24,7 @@ def cast(game: FlatGame, ballot: Ballot, index: int, row: FlatRow, to: Audience,
     elif lacks_answer or unread is not None:
         rows.append(("events", {"kind": "unparsed_vote", "text": unread or None, **event}))
         cure = "Write yes or no in choice" if ballot.yes_or_no else "Write a player's name in target, or abstain"
+        cure = "Write one number in choice" if game.has_estimates else cure
         message = f"The vote {unread!r:.40} cannot be read, so it is an unparsed_vote. {cure}."
         game.issue("warning", UNPARSED if lacks_answer else message, ref=line)
     elif target is None and choice is None:
