@@ -112,6 +112,7 @@ from .roles import score_roles as score_roles
 from .roles import skill_ratings as skill_ratings
 from .roles import talk_by_role as talk_by_role
 from .simulate.debate import simulate_debates as simulate_debates
+from .simulate.estimates import simulate_estimates as simulate_estimates
 from .simulate.mafia import simulate_games as simulate_games
 from .turn_order import eliminations_by_slot as eliminations_by_slot
 from .turn_order import first_eliminations as first_eliminations

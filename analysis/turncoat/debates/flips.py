@@ -6,6 +6,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition, by_partition_sorted
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable, unknown
+from turncoat.features import needs
 from turncoat.features.answers import CHANGED, STEP, blocs, largest, round_answers, with_bloc, with_few_answers
 from turncoat.features.ballots import confederates
 from turncoat.features.declaration import study
@@ -29,7 +30,8 @@ def answers(corpus: Corpus) -> pl.DataFrame:
     games = analysable(corpus)
     rows = round_answers(games)
     if rows.is_empty():
-        raise NotAnswerable("These games are no debates: nobody answers a question. A flat log needs `choice`.")
+        reason = "These games are no debates: nobody answers a question. A flat log needs `choice`."
+        raise NotAnswerable(reason if needs.exact_answers.holds(games) else needs.exact_answers.reason)
     rivals = rows.join(largest(blocs(rows), 2), on=STEP).filter(pl.col("theirs") != pl.col("before"))
     opposed = rivals.group_by("game_id", "seq").agg(opposed_by=pl.col("count").max())
     planted = confederates(games).select("game_id", player="voter", confederate=True)

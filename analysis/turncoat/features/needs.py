@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from turncoat.corpus.bundle import Corpus
+from turncoat.features.estimates import has_estimates, only_estimates
 
 
 class Need(NamedTuple):
@@ -23,6 +24,15 @@ beliefs = rows_in(
     reason="These games record no private beliefs. For MafiaScope's, use tc.load('mafiascope', probes=True) or "
     "--probes. A log of your own gives them in rows of the kind `belief`, and an experiment with "
     "`mafia.beliefs = true`.",
+)
+estimates = Need(
+    has_estimates,
+    "Nobody gives a numeric estimate in these games. If the answers in `choice` are such, set game_type to estimates.",
+)
+exact_answers = Need(
+    lambda corpus: not only_estimates(corpus),
+    "These answers are numeric estimates, so it means little whether one equals another or the truth. For their pull "
+    "on each other see herding, and for their spread and error crowd_effects.",
 )
 known_teams = Need(lambda corpus: corpus.players["team"].count() > 0, "No player's team is known in these games.")
 open_ballots = Need(

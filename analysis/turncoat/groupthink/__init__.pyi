@@ -12,6 +12,8 @@ from .episodes import cascade_episodes as cascade_episodes
 from .episodes import cascade_rates as cascade_rates
 from .episodes import cascade_starters as cascade_starters
 from .episodes import wrong_cascades as wrong_cascades
+from .estimates.crowds import crowd_effects as crowd_effects
+from .estimates.yardstick import herding_yardstick as herding_yardstick
 from .falsification import preference_falsification as preference_falsification
 from .falsification import private_gaps as private_gaps
 from .first_votes import first_vote_agreement as first_vote_agreement

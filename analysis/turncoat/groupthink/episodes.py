@@ -85,6 +85,7 @@ def _judged(episodes: pl.DataFrame) -> pl.DataFrame:
 
 @study(
     question="How often does a group converge on the wrong player or answer?",
+    needs=[needs.exact_answers],
     cases=_wrong,
     # It sets out only to describe, so it applies wherever it has rows.
     trial=lambda corpus: _judged(cascades(analysable(corpus))),
@@ -171,6 +172,7 @@ def _per_round(
 @study(
     question="How often does a group converge?",
     title="cascades",
+    needs=[needs.exact_answers],
     cases=_per_round,
     trial=lambda corpus: _per_round(corpus, min_sizes=[3], min_shares=[0.5]).rows,
 )

@@ -22,7 +22,7 @@ _SHARED = (
 
 @study(
     question="How much more often do later voters name the player whom the first voter named?",
-    needs=[needs.votes],
+    needs=[needs.votes, needs.exact_answers],
     table=lambda slope: slope.results(obstacle=_SHARED, in_family=False).sort("design", descending=True),
 )
 def first_vote_agreement(corpus: Corpus) -> Slope:

@@ -6,11 +6,13 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import ORDERS, Declared, declared
 from turncoat.features.declaration import study
+from turncoat.features.estimates import has_estimates, only_estimates
 from turncoat.groupthink.designs import Estimate
 from turncoat.groupthink.designs.assigned import assigned_rows
 from turncoat.groupthink.designs.forks import Injections, injected_votes
 from turncoat.groupthink.designs.leanings import leaning_rows
 from turncoat.groupthink.designs.observed import observed_rows
+from turncoat.groupthink.estimates.rows import weight_cases, weight_table
 from turncoat.inference.measures import Measure
 from turncoat.inference.results import design_results
 
@@ -19,7 +21,7 @@ _EXPOSURES = ("visible", "arm")
 
 
 def _cases(corpus: Corpus, randomized: Declared = None) -> list[Measure]:
-    found = []
+    found = weight_cases(corpus, randomized) if has_estimates(corpus) else []
     for row, measure in _estimates(corpus, randomized, each=True):
         if measure is not None:
             if "voter" in measure.rows:
@@ -51,6 +53,13 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     ``negative_control``    that slope where voters saw no vote: never an ``effect``
     ======================  ==========================================================================
 
+    For numeric estimates, b is the weight put on what the others said. For people who answer again, y is their
+    change since the first round, and x the mean of the others' first answers less their own. For people who answer
+    once, y is their answer and x the mean of the earlier ones that they saw. The design ``randomized_estimates`` is
+    the weight of the exposed (``observed``) less that of a control, which is set beside answers that it never saw
+    (``baseline``). Its first row is the experiment's answer, and the others break that down. These rows come first,
+    and are corrected apart from those of votes. ``docs/estimates.md`` has the details.
+
     Parameters
     ----------
     randomized : str or list of str, optional
@@ -69,6 +78,7 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     --------
     compare : whether one group herds more. A design that is ``not identified`` here gives at most an ``association``.
     cases : the votes behind each design.
+    crowd_effects, herding_yardstick : more on numeric estimates.
     herding_calibration, games_needed
 
     References
@@ -85,11 +95,14 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     [('randomized', 'effect'), ('leanings', 'not identified'), ('observational', 'not identified')]
     """
     rows = [row for row, _ in _estimates(corpus, randomized, each=False)]
-    return design_results(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
+    table = design_results(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
+    return pl.concat([weight_table(corpus, randomized), table]) if has_estimates(corpus) else table
 
 
 def _estimates(corpus: Corpus, randomized: Declared, *, each: bool) -> list[Estimate]:
     names = declared(corpus, randomized)
+    if only_estimates(corpus):
+        return []
     asked = [name for name in names if name not in ORDERS]
     columns = asked or [name for name in _EXPOSURES if name in (*corpus._columns("votes"), *corpus._columns("games"))]
     found = [own for column in columns for own in assigned_rows(corpus, column, names, asked=bool(asked), each=each)]

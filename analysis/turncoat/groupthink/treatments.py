@@ -10,6 +10,7 @@ import polars as pl
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
+from turncoat.features import needs
 from turncoat.features.assignment import ORDERS, Declared, declared, is_random
 from turncoat.features.declaration import study
 from turncoat.groupthink.designs.assigned import CONTROL
@@ -59,7 +60,8 @@ def _effects(corpus: Corpus, *, randomized: Declared = None) -> list[_Effect]:
         if cells["treated"].n_unique() == 2 and (outcome != "unparsed" or cells["hits"].sum()):
             effects.append(_Effect(cells).named(**about, outcome=outcome))
     if not effects:
-        raise NotAnswerable("The arms have no outcome in common: that takes votes, answers or winners in both.")
+        reason = "The arms have no outcome in common: that takes votes, answers or winners in both."
+        raise NotAnswerable(reason if needs.exact_answers.holds(corpus) else needs.exact_answers.reason)
     return effects
 
 

@@ -59,7 +59,7 @@ def _rates(votes: pl.DataFrame, *, first: bool = False) -> Rate:
 
 @study(
     question="Do voters give up their own view when another is in the lead?",
-    needs=[needs.votes],
+    needs=[needs.votes, needs.exact_answers],
     cases=lambda corpus: _rates(_votes_with_views(corpus)),
 )
 def conformity(corpus: Corpus) -> pl.DataFrame:

@@ -1,0 +1,1 @@
+"""Studies of numeric estimates, in which a near answer counts."""
