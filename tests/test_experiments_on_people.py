@@ -41,9 +41,8 @@ def test_a_thread_shows_each_person_only_their_list(tmp_path):
     corpus = loaded(tmp_path, THREADS)
     assert corpus.games["condition"].to_list() == ["control", "max 3"] and corpus.players["player"].n_unique() == 3
     view = corpus.view("bb", "17")
-    assert view.events["value"].to_list() == ["[1200, 44]"] and view.votes.select("ref", "choice").rows() == [
-        ("5", "75")
-    ]
+    assert view.events["value"].to_list() == ["[1200, 44]"]
+    assert view.votes.select("ref", "choice").rows() == [("5", "75")]
     assert corpus.view("bb").votes.is_empty() and corpus.view("bb", "-9000000000000000001").events.is_empty()
 
 
@@ -51,6 +50,7 @@ def test_a_copy_and_a_missing_estimate_are_kept_and_marked(tmp_path):
     corpus = loaded(tmp_path, CLINICIANS)
     assert corpus.votes.select("ref", "flag").rows() == [("2", None), ("3", None), ("5", None), ("6", "copy")]
     assert corpus.events.filter(kind="abstention")["ref"].to_list() == ["4"] and corpus.probes.height == 5
+    assert loaded(tmp_path, f"Study 1\n\n{CLINICIANS}").votes["ref"][0] == "4"
     assert corpus.games["cluster"].to_list() == ["network-WM-1", "control-BF", "control-BF"]
 
 
@@ -171,3 +171,16 @@ def test_the_threads_checked_results(public):
     highest = tc.cases(crowd_effects, corpus).filter(pl.col("contrast").str.contains("max 3"), "exposed")
     signed = highest["error"].drop_nulls().to_numpy()
     assert (np.mean(signed), *stats.ttest_1samp(signed, 0).confidence_interval()) == near(0.54, 0.09, 0.99)
+
+
+def test_the_threads_weight_without_outliers(public):
+    corpus = public("wisdom-of-threads")
+    shown, truth = pl.col(schema.SHOWN).str.json_decode(pl.List(pl.Float64)), pl.col("truth").cast(pl.Float64)
+    rows = corpus.votes.join(corpus.games, on="game_id").with_columns(guess=pl.col("choice").cast(pl.Float64))
+    rows = rows.filter(
+        own.is_between(truth / 10, truth * 10) for own in (pl.col("guess"), shown.list.min(), shown.list.max())
+    )
+    x, y = shown.list.eval(pl.element().log()).list.mean(), pl.col("guess").log()
+    rows = rows.with_columns(x=x - x.mean().over("condition", "truth"), y=y)
+    slopes = rows.group_by("condition").agg(pl.col("x").dot("y") / pl.col("x").dot("x")).sort("condition")
+    assert tuple(slopes["x"]) == near(0.275, 0.476, 0.454, 0.274, 0.370, 0.187)

@@ -4,6 +4,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
+from turncoat.features import needs
 from turncoat.features.assignment import Declared, declared
 from turncoat.features.declaration import study
 from turncoat.inference import stats
@@ -47,7 +48,12 @@ def _trends(corpus: Corpus, randomized: Declared = None) -> list[Slope]:
     ]
 
 
-@study(question="Does it matter who sits, speaks or votes first?", title="turn order", cases=_trends)
+@study(
+    question="Does it matter who sits, speaks or votes first?",
+    title="turn order",
+    needs=[needs.exact_answers],
+    cases=_trends,
+)
 def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     r"""Does a place in the order matter? Seat, speaking slot and voting slot, each against five outcomes.
 

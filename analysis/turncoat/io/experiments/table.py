@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import replace
 
 from turncoat.corpus.builder import NOBODY, GameBuilder
 from turncoat.errors import InputError
@@ -27,7 +29,10 @@ def has_header(log: LogFile, *names: str) -> bool:
 
 def by_game(log: LogFile, needed: Sequence[str], game_of: Callable[[Cells], str]) -> dict[str, list[Record]]:
     """Each game's rows with their lines, without empty cells."""
-    sheet = delimited.read(log)
+    # A mapped name tells the header from a title above it.
+    hinted = copy(log)
+    hinted.options = replace(log.options, columns={"game": needed[0]})
+    sheet = delimited.read(hinted)
     if lacking := {*needed} - {name.lower() for name in sheet.frame.columns}:
         raise LogError(log.source, f"It has no column {min(lacking)}. Add it, or copy it again.", sheet.header_place)
     games: dict[str, list[Record]] = {}
@@ -38,7 +43,9 @@ def by_game(log: LogFile, needed: Sequence[str], game_of: Callable[[Cells], str]
         except MALFORMED as error:
             log.issue("error", f"Row skipped: {explain(error)}. Correct it and load again.", line)
     if not games:
-        raise LogError(log.source, "It has a header but no whole row. Was it cut short?", sheet.header_place)
+        raise LogError(
+            log.source, "It has a header but no whole row. Is it cut short, or a column empty?", sheet.header_place
+        )
     return games
 
 

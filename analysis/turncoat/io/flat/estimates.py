@@ -68,7 +68,7 @@ def with_points(sheet: Sheet, frame: pl.DataFrame) -> pl.DataFrame:
         numbers = (pl.col(name).str.replace_all(".", "", literal=True).str.replace(",", ".") for name in names)
         return frame.with_columns(numbers)
     doubtful = cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$")
-    if doubtful.any() and not point and not cells.str.contains(r"\d,\d|\d{4}").any():
+    if doubtful.any() and not point and not frame[names[0]].str.contains(r"\d,\d|\d{4}").any():
         place = doubtful.arg_max() or 0
         message = f"It is not clear whether the point in {cells[place]} marks thousands. If so, take such points out."
         sheet.origin.issue("warning", message, sheet.places[place % frame.height])
