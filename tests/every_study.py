@@ -32,6 +32,7 @@ def awkward_corpus(folder):
     paired = simulated.games.with_columns(cluster=pl.format("c{}", pl.int_range(pl.len()) % 5))
     simulated = tc.Corpus({name: simulated._table(name) for name in schema.TABLES} | {"games": paired})
     mixed = simulated.join(tc.load(folder, probes=True), tc.simulate_debates(6, imitation=0.5))
+    mixed = mixed.join(tc.simulate_estimates(6, players=3, weight=0.5, second_thoughts=0.5))
     ids = mixed.games["game_id"].to_list()
     random.Random(0).shuffle(ids)
     mixed = mixed.select(ids[0]).join(*map(mixed.select, ids[1:]))
