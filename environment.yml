@@ -24,6 +24,7 @@ dependencies:
   - nbformat
   - networkx
   - numpy
+  - onnxruntime
   - openai>=1.57.4
   - openpyxl
   - pandas
@@ -36,6 +37,7 @@ dependencies:
   - scipy
   - seaborn
   - tenacity>=9
+  - tokenizers
   - typer>=0.16
   - pip
   - pip:

@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -25,6 +26,7 @@ SCORES = ROOT / "data" / "scores"
 _MISLEADING = ["aiwolf-nlp", "grail-avalon"]
 WRITTEN = {
     "stances": ("data/scores/stances.csv", "analysis/turncoat/annotate/stance/weights.npz"),
+    "encoder": ("data/scores/stances_encoder.csv", "analysis/turncoat/annotate/encoder/encoder.onnx"),
     "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
     "detector": ("data/scores/claim_detection.csv",),
     "beliefs": ("data/scores/belief_calibration.csv",),
@@ -33,6 +35,9 @@ WRITTEN = {
 }
 PARTS: dict[str, Callable[[], object]] = {
     "stances": lambda: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public()))),
+    "encoder": lambda: write_atomically(
+        SCORES / "stances_encoder.csv", as_csv(import_module("maintenance.encoder").refit(public()))
+    ),
     "tracer": lambda: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public()))),
     "detector": lambda: write_detection_scores(public(), SCORES / "claim_detection.csv"),
     "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),

@@ -17,6 +17,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
+# Gigabytes that nothing else needs, so they are not in the lock.
+TO_TRAIN = ("--with", "torch==2.13.*", "--with", "transformers==5.*", "--with", "onnx")
 
 
 def run(*command: str, cwd: Path | None = ROOT, failure: str = "") -> None:
@@ -69,6 +71,8 @@ def main(task: str = "", *arguments: str) -> None:
         run(*inside, *command, cwd=None)
         if not arguments:
             run(*inside, "python", "-m", "maintenance.docs")
+    elif (task, *arguments) == ("refit", "encoder"):
+        run(*environment("--no-dev", "--extra", "encoder"), *TO_TRAIN, "python", "-m", "maintenance.refit", "encoder")
     elif task in ("docs", "refit"):
         run(*environment("--no-dev"), "python", "-m", f"maintenance.{task}", *arguments)
     elif task == "test":

@@ -9,6 +9,7 @@ from turncoat.corpus.earlier import with_latest
 from turncoat.corpus.parts import by_partition, by_partition_sorted, worked_out_once
 from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.corpus.setting import role_is
+from turncoat.features import needs
 from turncoat.features.answers import answer_edges, answers_with_edges
 from turncoat.features.declaration import study
 from turncoat.features.edges import TALK
@@ -143,6 +144,7 @@ def _checked_acts(corpus: Corpus) -> pl.DataFrame:
 
 @study(
     question="What has each player claimed and done, and do they act as they speak?",
+    needs=[needs.exact_answers],
     plot=None,
     cases=lambda corpus: Rate(_checked_acts(corpus), pl.col("kind").is_null()),
     trial=lambda corpus: readable(corpus).players,

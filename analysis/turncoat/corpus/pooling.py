@@ -8,9 +8,8 @@ from turncoat.corpus.bundle import Corpus
 NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale", "copy")
 IS_PLAY = pl.col("flag").is_null() | ~pl.col("flag").is_in(NOT_PLAY)
 # Chinese, Japanese and Thai put no spaces between words, so what counts words or phrases cannot read them.
-IS_UNSPACED = 2 * pl.col("text").str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]") > pl.col(
-    "text"
-).str.count_matches(r"\S")
+_UNSPACED = pl.col("text").str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")
+IS_UNSPACED = pl.col("text").str.count_matches(r"\S") < 2 * _UNSPACED
 
 
 def analysable(corpus: Corpus) -> Corpus:
