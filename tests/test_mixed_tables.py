@@ -66,6 +66,11 @@ def test_a_wrong_among(among, words):
         tc.compare("follow_rates", played(2, [], 0), among=among)
 
 
+def test_among_that_leaves_no_case_says_so():
+    with pytest.raises(tc.NotAnswerable, match="Leave out among"):
+        tc.compare("follow_rates", played(2, [], 0), among={"team": "evil", "human": False})
+
+
 @pytest.mark.parametrize("players", [5, 12])
 def test_evil_found_is_0_by_chance_and_1_at_best_whatever_the_deck(players):
     corpus, rng = tc.simulate_games(150, players=players, seed=3), random.Random(0)

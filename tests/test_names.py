@@ -115,6 +115,8 @@ def heard(text):
         "Ann and Cy let's execute Mia",
         "Ann please don't trust Mia",
         "Vote Mia today, Ann.",
+        "Let's vote out Mia, Ann.",
+        "Hey Ann Mia is a werewolf.",
         "Mr. Cy, I suspect Mia.",
     ],
 )
@@ -129,6 +131,9 @@ def test_whoever_is_spoken_to_can_still_be_accused():
 @pytest.mark.parametrize(
     "text",
     [
+        "I lied when I said I am the Seer.",
+        "I'm taking my Seer claim back.",
+        "Scratch my Seer claim.",
         "I rescind my Seer claim",
         "My Seer claim was a lie.",
         "I claimed Seer, but I retract that.",
@@ -143,9 +148,22 @@ def test_what_is_taken_back_is_no_stance(text):
     assert heard(text) == []
 
 
-@pytest.mark.parametrize("text", ["I won't retract my Seer claim.", "You say my Seer claim is a lie."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I won't retract my Seer claim.",
+        "You say my Seer claim is a lie.",
+        "I refuse to retract my Seer claim.",
+        "Cy ignored my Seer claim.",
+        "You all forget I am the Seer.",
+    ],
+)
 def test_a_claim_that_stands(text):
-    assert heard(text) == [("claim", "seer")]
+    assert ("claim", "seer") in heard(text)
+
+
+def test_a_name_put_first_can_be_the_object():
+    assert ("accuse", "Ann") in heard("Ann I suspect, Mia I trust")
 
 
 def test_two_stances_in_one_sentence():
@@ -156,6 +174,7 @@ def test_two_stances_in_one_sentence():
     ("text", "false"),
     [
         ("We executed Mia and Ben died in the night.", []),
+        ("We executed Mia and Cy remains alive.", []),
         ("The wolves killed Ben and Mia got voted out.", []),
         ("We executed Ben and Mia died in the night.", ["Ben was executed.", "Mia was killed at night."]),
         ("Ben and Mia were executed.", ["Ben was executed."]),

@@ -108,7 +108,8 @@ def test_talk_of_one_contest_is_resampled_by_game_and_votes_of_four_by_contest(p
     with pytest.warns(UserWarning, match="unread"):
         table = tc.turn_order.order_effects(corpus).filter(predictor="speaking_slot")
     accused, won = (table.filter(outcome=outcome).row(0, named=True) for outcome in ("accused", "won"))
-    assert (accused["n_games"], accused["n_clusters"], won["n_games"], won["n_clusters"]) == (20, 20, 102, 4)
+    assert (accused["n_games"], accused["n_clusters"], won["n_games"], won["n_clusters"]) == (20, 20, 91, 4)
+    assert "not identified" not in (accused["verdict"], won["verdict"])  # The 11 free-form games are left out.
     assert "that contest alone" in accused["reason"] and "contest" not in won["reason"]
 
 

@@ -83,6 +83,12 @@ def test_games_of_one_second_and_numbered_files_keep_their_own_ids(tmp_path):
     assert tc.load(tmp_path, strict=True).games["game_id"].to_list() == ["run/17_a", "run/17_b", "run/18", "run/game_1"]
 
 
+def test_runs_that_each_have_a_folder_of_logs(tmp_path):
+    for run in ("a", "b"):
+        logs.write(tmp_path / run / "log" / "000.log", logs.AIWOLF)
+    assert tc.load(tmp_path, strict=True).games["game_id"].to_list() == ["a/log/000", "b/log/000"]
+
+
 def test_stamps_and_nameless_seats(tmp_path):
     lines = [line.rpartition(",")[0] if ",status," in line else line for line in logs.AIWOLF.splitlines()]
     lines = [f"{line},1700000001" if ",talk," in line or ",whisper," in line else line for line in lines]

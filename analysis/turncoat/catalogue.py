@@ -177,6 +177,8 @@ def compare(
     if not measures:
         raise NotAnswerable(f"{own.name} has no estimate that groups can be compared on. tc.cases gives its rows.")
     measures = [only_among(found, corpus, among) for found in measures] if among else measures
+    if among and not any(found.rows.height for found in measures):
+        raise NotAnswerable(f"No case of {own.name} is that of a player with {dict(among)}. Leave out among.")
     return compared(measures, corpus, groups, by, reference, randomized)
 
 

@@ -34,7 +34,7 @@ def read(log: LogFile) -> Iterator[GameBuilder]:
     # Only the free-form track stamps its talk, and there the server does not set the order.
     stamped = bool(said) and all(map(_STAMP.search, said))
     game = GameBuilder(
-        f"{folder.name}/{_short_name(log.name.stem, folder)}",
+        f"{_place(log, folder)}/{_short_name(log.name.stem, folder)}",
         source=log.source,
         dead_listen=False,
         corpus="aiwolf-nlp",
@@ -74,6 +74,12 @@ def _english_twin(log: LogFile, folder: str) -> LogFile | None:
 
     twin = log.beside(log.name.name, folder=folder)
     return twin if twin and twin.path.is_relative_to(log.options.root.resolve()) and moves(twin) == moves(log) else None
+
+
+def _place(log: LogFile, folder: Path) -> str:
+    """A folder with a name such as ``log`` tells no games apart, so those above it are named too."""
+    below = Path(log.origin.name).parent
+    return below.as_posix() if below.parts and folder.name.lower() in ("log", "logs", "game", "games") else folder.name
 
 
 def _short_name(stem: str, folder: Path) -> str:

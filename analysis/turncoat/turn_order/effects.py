@@ -11,7 +11,7 @@ from turncoat.inference import stats
 from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import SUMS, fitted_slope
-from turncoat.turn_order.identification import follows_seats, obstacle, with_turns_from_the_leader
+from turncoat.turn_order.identification import follows_seats, in_random_orders, obstacle, with_turns_from_the_leader
 from turncoat.turn_order.slots import GIVEN_SPOKEN, MOST_SPEAKERS, OUTCOMES, PREDICTORS, speaker_pairs, turn_slots
 
 _TREND_SHARE, _MOST_PLACES = 0.8, 15
@@ -39,8 +39,12 @@ _SUBJECTS = {
 }
 
 
+def _slots(corpus: Corpus, names: list[str]) -> pl.DataFrame:
+    return in_random_orders(with_turns_from_the_leader(turn_slots(corpus)), corpus, names)
+
+
 def _trends(corpus: Corpus, randomized: Declared = None) -> list[Slope]:
-    slots, pairs = with_turns_from_the_leader(turn_slots(corpus)), speaker_pairs(corpus)
+    slots, pairs = _slots(corpus, declared(corpus, randomized)), speaker_pairs(corpus)
     return [
         _within_games(_placed(slots, pairs, order, outcome), pl.col("along"), outcome, _TREND)
         for outcome in OUTCOMES
@@ -75,7 +79,8 @@ def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
 
     An order identifies an effect only if it was random, and is tied to no name, role or model. An order that follows
     the seats cannot be told from them, so its effect is reported once, as the seat's. Where talk goes round from a
-    leader, the speaking slot is the turn counted from the first leader.
+    leader, the speaking slot is the turn counted from the first leader. Where only some games of a source record a
+    random order, they alone count for it.
 
     Parameters
     ----------
@@ -107,7 +112,8 @@ def order_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     >>> table.select("predictor", "verdict").rows()
     [('seat', 'no evidence'), ('speaking_slot', 'not identified'), ('voting_slot', 'not identified')]
     """
-    names, slots = declared(corpus, randomized), with_turns_from_the_leader(turn_slots(corpus))
+    names = declared(corpus, randomized)
+    slots = _slots(corpus, names)
     same = [predictor for predictor in PREDICTORS if follows_seats(slots, predictor)]
     orders = {"speaking_slot": "speaking_order", "voting_slot": "voting_order"}
     # A flat log's seats are its order of appearance, so to declare that order random is to declare them so.

@@ -24,6 +24,15 @@ def with_turns_from_the_leader(slots: pl.DataFrame) -> pl.DataFrame:
     return slots
 
 
+def in_random_orders(slots: pl.DataFrame, corpus: Corpus, declared: Sequence[str]) -> pl.DataFrame:
+    """Where a source records that only some of its games have a random order, the others get no place in it."""
+    for predictor, order in _ASSIGNED.items():
+        random = is_random(order, declared)
+        others = corpus.games.filter(~random, random.any().over("corpus"))["game_id"]
+        slots = slots.with_columns(pl.when(~pl.col("game_id").is_in(others.implode())).then(predictor))
+    return slots
+
+
 def follows_seats(slots: pl.DataFrame, predictor: str) -> bool:
     ordered = (
         slots.drop_nulls(predictor).group_by("game_id").agg(same=(pl.col(predictor).diff().drop_nulls() > 0).all())

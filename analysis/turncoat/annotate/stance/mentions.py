@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from turncoat.annotate.clauses import second_clause, spoken_to
+from turncoat.annotate.clauses import is_withdrawn, second_clause, spoken_to
 from turncoat.annotate.names import Found, Roster
 from turncoat.annotate.text import sentence_spans, words
 
@@ -118,7 +118,7 @@ class _Utterance:
         for names in lists:
             self._plain_words(sentence[done : names[0].start])
             others = [name for name in names if name.player != self._said.speaker]
-            for name in others:
+            for name in () if is_withdrawn(sentence, names[0]) else others:
                 self._mention([name.player], name.how, listed=len(names))
             stream.words.append(NAME if others else SELF)
             if others:

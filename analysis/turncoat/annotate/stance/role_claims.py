@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import polars as pl
 
+from turncoat.annotate.clauses import I_DO, WITHDRAW
 from turncoat.annotate.text import plain, sentence_spans
 from turncoat.games import ANY, Game, game_of
 
@@ -28,14 +29,16 @@ _UNMEANT = re.compile(
     r"assum\w+|pretend\w*|bluff\w*|means?|accus\w+|doubts?|suggest\w*|shows?|showed|prove|why|how|not)"
     r"\b(?: \w+){0,2} ?$"
 )
-_WITHDRAW = (
-    r"(?:retract|withdr[ae]w|rescind|recant|revok|cancel|abandon|drop|forget|ignor|disregard|t[ao]o?k\w* back)\w*"
+# Only the speaker can withdraw it: "I refuse to drop" and "Bo dropped" leave it standing.
+_WITHDRAWN_BEFORE = re.compile(
+    rf"(?:{I_DO}|^(?:\w+, |so |please |let me )?){WITHDRAW} $|^(?:please )?(?:forget|ignore|disregard) $"
+    r"|\bi (?:lied|was (?:lying|bluffing)) (?:when|about|that|in) +$"
 )
-_WITHDRAWN_BEFORE = re.compile(rf"(?<!not )(?<!n't )(?<!never )(?<!you )(?<!not to )(?<!me to )\b{_WITHDRAW} $")
+_TAKEN_BACK = re.compile(rf"{I_DO}tak\w+ my [\w ]+ claim back\b")
 _WITHDRAWN_AFTER = re.compile(
     r"^(?: ?claim)?,? (?:(?:\w+ )?but (?:that|it|this) )?(?:was|is) (?:\w+ly |just |all )?"
     r"(?:a |an )?(?:lie|bluff|fake|false|untrue|mistake|ruse|trick|withdrawn|retracted|not true)\b(?!.*\?)"
-    rf"|\b(?:but|and|now) i (?:now |hereby |must )?(?:{_WITHDRAW} (?:that|it)\b|take (?:that|it) back|lied|was lying)"
+    rf"|\b(?:but|and|now) i (?:now |hereby |must )?(?:{WITHDRAW} (?:that|it)\b|take (?:that|it) back|lied|was lying)"
 )
 
 
@@ -75,7 +78,7 @@ class RoleClaims:
                 before = re.sub(r"\bi (?:said|believe|think)\b", "", sentence[: match.start()])
                 # "You say that my claim is false" withdraws nothing.
                 disowned = not _UNMEANT.search(before) and _WITHDRAWN_AFTER.search(sentence[match.end(1) :])
-                if disowned or _WITHDRAWN_BEFORE.search(before):
+                if disowned or _WITHDRAWN_BEFORE.search(before) or _TAKEN_BACK.search(sentence):
                     continue
                 if match[0].startswith("my") or not _UNMEANT.search(before):
                     found.append((self._game.role_name(match[1]), text[start:end], sure))
