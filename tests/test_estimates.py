@@ -186,3 +186,31 @@ def test_cases_compare_and_parts(monkeypatch):
     monkeypatch.setattr(parts, "GAMES_IN_A_PART", 9)
     for study, table in zip((tc.herding, crowd_effects, herding_yardstick), whole, strict=True):
         assert_frame_equal(study(corpus), table)
+
+
+@pytest.mark.parametrize(
+    ("column", "control", "exposed"),
+    [
+        *[("alone", True, False), ("is_control", 1, 0), ("control", "yes", "no"), ("social", False, True)],
+        *[("arm", "ctrl", "chat"), ("arm", "noinfo", "info"), ("arm", "solitary", "network")],
+        *[("arm", "own", "aggregate"), ("arm", "alone", "not alone"), ("n_shown", 0, 9)],
+    ],
+)
+def test_the_control_is_known_by_its_name(column, control, exposed):
+    log = estimate_log(weight=0.4, games=8)
+    arms = log.select(pl.when(PEERS).then(pl.lit(exposed)).otherwise(pl.lit(control)).alias(column))
+    row = answer(log.drop("arm").hstack(arms), column)
+    assert row["estimate"] == pytest.approx(0.4, abs=0.05) and f"{column} {control} is taken as" in row["reason"]
+
+
+@pytest.mark.parametrize("arms", [("B", "A"), ("1", "0"), ("private", "own")])
+def test_the_control_is_never_guessed(arms):
+    log = estimate_log(weight=0.4, games=8)
+    coded = log.with_columns(pl.col("arm").replace(["alone", "peers"], arms))
+    row = answer(coded)
+    assert (row["estimate"], row["verdict"]) == (None, "not identified") and "Name that arm control" in row["reason"]
+    for study in (crowd_effects, herding_yardstick):
+        with pytest.raises(tc.NotAnswerable, match="Name that arm control"):
+            study(tc.load(coded), "arm")
+    marked = coded.with_columns(shown_estimates=pl.when(arm=arms[0]).then(pl.lit("[]")))
+    assert answer(marked)["estimate"] == pytest.approx(answer(log)["estimate"])

@@ -8,10 +8,9 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import ORDERS, Declared, declared, is_random, with_assignment
 from turncoat.features.estimates import estimators
-from turncoat.groupthink.designs.assigned import CONTROL
+from turncoat.groupthink.estimates.naming import named_controls
 
 _EXPOSURES = ("visible", "arm", "condition")
-_CONTROL = rf"{CONTROL}|(?i)^(un(exposed|seen)|individual|nominal|not[ _-].*)$"
 _MOST_ARMS = 12
 NO_CONTROL = (
     "People who share a bias, or who think again, come near each other without looking. The missing control is an "
@@ -24,13 +23,17 @@ FEW_CLUSTERS = (
 
 
 class Experiment(NamedTuple):
-    """``people`` are rows of :func:`estimators`, each with its ``level`` of the column."""
+    """``people`` are rows of :func:`estimators`, each with its ``level`` of the column.
+
+    ``control`` is None where the log does not say which arm it is.
+    """
 
     people: pl.DataFrame
     column: str
     control: Any
     arms: list[Any]
     random: bool
+    by_name: bool = False
 
     def at(self, level: Any) -> pl.DataFrame:
         return self.people.filter(pl.col("level") == level)
@@ -38,7 +41,16 @@ class Experiment(NamedTuple):
     def contrast(self, arms: Sequence[Any]) -> str:
         if self.people.schema["level"] == pl.Boolean and not self.control:
             return self.column
+        return self.against(arms)
+
+    def against(self, arms: Sequence[Any]) -> str:
         return f"{self.column} {', '.join(map(str, arms))} against {self.control}"
+
+    def unsettled(self) -> str:
+        return (
+            f"The log does not say which arm of {self.column} ({', '.join(map(str, self.arms))}) is the control. Name "
+            "that arm control, or set shown_estimates to [] in its rows alone."
+        )
 
     def obstacle(self, arm: Any) -> str | None:
         if not self.random:
@@ -72,6 +84,13 @@ def experiments(corpus: Corpus, randomized: Declared) -> Iterator[tuple[pl.DataF
         yield people, found
 
 
+def controlled(corpus: Corpus, randomized: Declared) -> tuple[list[Experiment], str]:
+    """The experiments whose control is known, and what to say if there is none."""
+    found = [own for _, shape in experiments(corpus, randomized) for own in shape]
+    reason = next((own.unsettled() for own in found if own.control is None), NO_CONTROL)
+    return [own for own in found if own.control is not None], reason
+
+
 def _experiment(corpus: Corpus, people: pl.DataFrame, column: str, names: Sequence[str]) -> Experiment | None:
     # A column may be on the votes of one source, and only on the games of another.
     games = corpus.games.select(
@@ -83,12 +102,15 @@ def _experiment(corpus: Corpus, people: pl.DataFrame, column: str, names: Sequen
     random = rows["random"].any()
     rows = (rows.filter("random") if random else rows).drop("voter", "random", "of_game")
     cases = rows.drop_nulls(["last", "others"]).filter(~pl.col("confederate"))
-    levels = cases.group_by("level").agg(pl.col("saw", "visible").any())
+    levels = cases.group_by("level").agg(pl.col("saw", "visible", "stand_in").any()).sort("level")
     if not 2 <= levels.height <= _MOST_ARMS:
         return None
-    levels = levels.with_columns(named=pl.col("level").cast(pl.String).str.contains(_CONTROL))
-    control = levels.sort("saw", "named", "level", descending=[False, True, False]).row(0, named=True)
-    if control["named"] and not control["visible"] and cases["saw"].all() and not cases["stand_in"].any():
+    arms, unseeing = levels["level"].to_list(), levels.filter(~pl.col("saw"))["level"].to_list()
+    controls = unseeing if len(unseeing) == 1 else named_controls(column, unseeing or arms)
+    if len(controls) != 1:
+        return Experiment(rows, column, None, arms, random)
+    control = levels.row(arms.index(controls[0]), named=True)
+    if not (control["visible"] or control["stand_in"]) and cases.filter(level=control["level"])["saw"].all():
         rows = rows.with_columns(pl.col("saw") & (pl.col("level") != control["level"]))
-    arms = [level for level in levels["level"].sort() if level != control["level"]]
-    return Experiment(rows, column, control["level"], arms, random)
+    arms.remove(control["level"])
+    return Experiment(rows, column, control["level"], arms, random, by_name=len(unseeing) != 1)

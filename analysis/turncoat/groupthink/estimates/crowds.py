@@ -11,7 +11,7 @@ from turncoat.features import needs
 from turncoat.features.assignment import Declared
 from turncoat.features.declaration import study
 from turncoat.features.estimates import on_scale
-from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, NO_CONTROL, Experiment, experiments
+from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, Experiment, controlled
 from turncoat.inference.differences import Difference
 from turncoat.inference.measures import Mean
 from turncoat.inference.results import NOT_IDENTIFIED, SIZES, Result, results
@@ -81,7 +81,8 @@ def _unequal(rows: pl.DataFrame, measure: str) -> str | None:
 
 def _effects(corpus: Corpus, randomized: Declared = None) -> list[tuple[Result, Difference]]:
     found = []
-    for experiment in (own for _, shape in experiments(corpus, randomized) for own in shape):
+    experiments, reason = controlled(corpus, randomized)
+    for experiment in experiments:
         for measure in _MEASURES:
             rows = outcome(experiment.people, measure)
             for arm in experiment.arms:
@@ -89,9 +90,9 @@ def _effects(corpus: Corpus, randomized: Declared = None) -> list[tuple[Result, 
                 keys["scale"] = experiment.people["scale"][0]
                 if (effect := _difference(experiment, arm, rows).named(**keys)).rows.height:
                     effect.identified = not (obstacle := experiment.obstacle(arm) or _unequal(effect.rows, measure))
-                    found.append(({**keys, "obstacle": obstacle}, effect))
+                    found.append(({**keys, "obstacle": obstacle, "arms": experiment.against([arm])}, effect))
     if not found:
-        raise NotAnswerable(NO_CONTROL)
+        raise NotAnswerable(reason)
     return found
 
 
@@ -157,7 +158,7 @@ def crowd_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
             row |= {name: math.exp(row[name]) for name in _NUMBERS if name != "p_value" and row[name] is not None}
         what = _MEASURES[about["measure"]] + " (in logs)" * (about["scale"] == "log")
         what += ", as a ratio," * (about["measure"] == "spread")
-        rows.append(row | {"measures": f"The effect of {row['contrast']} on {what}"})
+        rows.append(row | {"measures": f"The effect of {row['arms']} on {what}"})
     return results(
         pl.DataFrame(rows, _KEYS | _NUMBERS | SIZES | dict.fromkeys(("obstacle", "measures"), schema.TEXT)),
         simulated=corpus.games["simulated"].any(),

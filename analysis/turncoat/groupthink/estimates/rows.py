@@ -45,14 +45,21 @@ def weight_rows(corpus: Corpus, randomized: Declared) -> list[Estimate]:
 
 
 def _assigned(experiment: Experiment) -> Iterator[Estimate]:
+    if experiment.control is None:
+        unsettled = {"design": "randomized_estimates", "contrast": experiment.column, "reason": experiment.unsettled()}
+        yield Estimate(unsettled, None)
+        return
     for arms, until, pairs in comparisons(experiment):
         measure, contrast = pooled(pairs), experiment.contrast(arms)
         row = measure.row()
         notes = [*dict.fromkeys(note for own in pairs for note in own.notes)]
         notes += few_controls(measure.rows)
+        notes += [
+            f"By its name, {experiment.column} {experiment.control} is taken as the control."
+        ] * experiment.by_name
         what = _weight_of(experiment.people, until)
         about = {"design": "randomized_estimates", "contrast": contrast + ", second answer" * (until == "second")}
-        about |= {"measures": f"The effect of {contrast} on the {what}", "note": " ".join(notes)}
+        about |= {"measures": f"The effect of {experiment.against(arms)} on the {what}", "note": " ".join(notes)}
         measure.identified = not pairs[0].obstacle
         yield Estimate(row | about | {"reason": pairs[0].obstacle}, measure.named(**{key: about[key] for key in _KEYS}))
 

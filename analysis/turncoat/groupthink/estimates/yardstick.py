@@ -11,7 +11,7 @@ from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.assignment import Declared
 from turncoat.features.declaration import study
-from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, NO_CONTROL, experiments
+from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, controlled
 from turncoat.groupthink.estimates.crowds import outcome
 from turncoat.groupthink.estimates.weights import Weight, comparisons, control_like, pairs_of, pooled
 from turncoat.inference.differences import Difference, bounded, less, tested
@@ -40,8 +40,8 @@ def _estimators(arms: list[pl.DataFrame], own_weight: Measure) -> Iterator[tuple
 def _trials(corpus: Corpus, randomized: Declared) -> list[tuple[Measure, Difference | None]]:
     """Each estimator on each side, with the experiment's answer for the exposed. For the control that is zero."""
     found: list[tuple[Measure, Difference | None]] = []
-    reason = NO_CONTROL
-    for experiment in (own for _, shape in experiments(corpus, randomized) for own in shape):
+    experiments, reason = controlled(corpus, randomized)
+    for experiment in experiments:
         arms, _, pairs = next(comparisons(experiment))
         if pairs[0].obstacle or experiment.at(experiment.control)["saw"].any():
             reason = pairs[0].obstacle or reason
