@@ -214,3 +214,10 @@ def test_the_control_is_never_guessed(arms):
             study(tc.load(coded), "arm")
     marked = coded.with_columns(shown_estimates=pl.when(arm=arms[0]).then(pl.lit("[]")))
     assert answer(marked)["estimate"] == pytest.approx(answer(log)["estimate"])
+
+
+def test_an_experimenters_header_is_proposed_whole():
+    names = {"game": "group", "speaker": "participant", "choice": "estimate", "truth": "true_value"}
+    with pytest.raises(tc.InputError) as refusal:
+        tc.load(estimate_log(games=4).rename(names | {"arm": "condition"}))
+    assert all(f"--column {ours}={theirs} " in str(refusal.value) for ours, theirs in names.items())

@@ -36,7 +36,8 @@ _OTHER_NAMES = {
     "text": "message content utterance msg response statement said speech line body comment reply output value",
     "kind": "type action action_type event_type event message_type row_type",
     "target": "voted_for vote_for vote_target votee voted vote",
-    "truth": "ground_truth correct_answer gold_answer right_answer true_answer gold answer_key solution",
+    "truth": "ground_truth correct_answer gold_answer right_answer true_answer gold answer_key solution "
+    "true_value correct_value actual_value",
     "choice": "answer final_answer parsed_answer extracted_answer prediction estimate guess",
     "question": "question_id qid problem_id task_id",
     "audience": "recipients recipient to visible_to listeners receiver",
@@ -142,7 +143,9 @@ def propose(frame: pl.DataFrame) -> dict[str, str | None]:
         if blanks and max(blanks.values()) >= min(frame.height, 1000) > 0:
             proposal["text"] = max(blanks, key=blanks.__getitem__)
     if "game" not in frame and "game" not in proposal:
-        proposal["game"] = "question" if "question" in frame else None
+        # In a game of teams, a group may be a side.
+        group = free.get("group") if "choice" in frame or "choice" in proposal else None
+        proposal["game"] = group or ("question" if "question" in frame else None)
     if "round" not in frame:
         proposal.setdefault("round", None)
     game, answer = proposal.get("game", "game"), proposal.get("choice")
