@@ -221,3 +221,32 @@ def test_an_experimenters_header_is_proposed_whole():
     with pytest.raises(tc.InputError) as refusal:
         tc.load(estimate_log(games=4).rename(names | {"arm": "condition"}))
     assert all(f"--column {ours}={theirs} " in str(refusal.value) for ours, theirs in names.items())
+
+
+@pytest.mark.parametrize(("decimals", "text"), [(2, "Let me see."), (0, None), (0, "Let me see.")])
+def test_a_debate_on_hard_sums_stays_one(decimals, text):
+    solves = (pl.col("game") + pl.col("speaker").str.slice(1).cast(int)) % 7 == 0
+    log = estimate_log(games=40, players=3, rounds=3, truths=True).drop("arm")
+    choice = pl.when(solves).then("truth").otherwise(pl.col("choice").round(decimals))
+    log = log.with_columns(choice=choice, text=pl.lit(text, pl.String), question=pl.col("game") // 2)
+    found, named = tc.load(log), tc.load(log.with_columns(game_type=pl.lit("debate")))
+    assert found.utterances.height == 360
+    for study in (tc.answer_flips, tc.flip_rates):
+        assert_frame_equal(study(found), study(named))
+    both, exact = tc.herding(found), tc.herding(named)
+    assert_frame_equal(both.head(exact.height), exact)
+    assert both["contrast"][-1].startswith("weight")
+
+
+def test_guesses_with_talk_on_one_question_give_the_weight_first():
+    log = estimate_log(weight=0.4, games=8)
+    row = answer(log.with_columns(text=pl.lit("Hard to say."), question=pl.lit("beans")))
+    assert (row["estimate"], row["verdict"]) == (pytest.approx(answer(log)["estimate"]), "effect")
+
+
+@pytest.mark.parametrize("without", [[], ["truth"]])
+def test_rounded_percentages_give_the_weight(without):
+    tens = ((pl.col("choice") - 70) / 25).round() * 10 + 50
+    corpus = tc.load(estimate_log(weight=0.4).with_columns(choice=tens, truth=50).drop(without))
+    assert corpus.load_issues["message"].str.contains("both as exact and as estimates").any()
+    assert tc.herding(corpus, "arm")["estimate"][0] == pytest.approx(0.4, abs=0.06)

@@ -8,6 +8,7 @@ from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.errors import NotAnswerable
 from turncoat.features.ballots import confederates
+from turncoat.features.exactness import look_exact
 
 _HAS_ESTIMATES = pl.col("flags").list.contains(pl.lit(schema.ESTIMATES))
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
@@ -24,10 +25,15 @@ def only_estimates(corpus: Corpus) -> bool:
     return has_estimates(corpus) and bool(corpus.ballots["kind"].eq_missing("estimate").all())
 
 
+def rather_exact(corpus: Corpus) -> bool:
+    """Whether numbers that are studied both ways look like exact answers."""
+    return not only_estimates(corpus) and look_exact(_given(corpus))
+
+
 def _number(column: str) -> pl.Expr:
     text = pl.col(column).str
     below = text.extract(r"^-?\d+/(\d+)").cast(pl.Float64).fill_null(1)
-    return text.extract(f"^({_NUMBER})").cast(pl.Float64) / below
+    return text.extract(rf"^({_NUMBER})(?:/\d+)?\D*(?:\^-?\d)?$").cast(pl.Float64) / below
 
 
 def _own(table: pl.DataFrame, column: str) -> pl.Expr:
@@ -78,6 +84,10 @@ def estimators(corpus: Corpus) -> list[pl.DataFrame]:
     A group is a game. People who were ``alone``, in a game of one or a nominal group, form one for each question.
     """
     rows = _given(corpus)
+    # A debate's cluster is its question, and an experiment on estimates often has only one.
+    by_question = pl.col("cluster") == pl.format("question:{}", "question")
+    if rows.select(by_question.any()).item() and not look_exact(rows):
+        rows = rows.with_columns(cluster=pl.when(by_question).then("game_id").otherwise("cluster"))
     alone = pl.col("nominal") | (pl.col("player").n_unique().over("game_id") == 1)
     rows = rows.with_columns(alone=alone).with_columns(
         group=pl.when("alone").then(pl.format("alone: {}", "question")).otherwise("game_id"),

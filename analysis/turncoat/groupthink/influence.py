@@ -6,7 +6,7 @@ from turncoat import schema
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.assignment import ORDERS, Declared, declared
 from turncoat.features.declaration import study
-from turncoat.features.estimates import has_estimates, only_estimates
+from turncoat.features.estimates import has_estimates, only_estimates, rather_exact
 from turncoat.groupthink.designs import Estimate
 from turncoat.groupthink.designs.assigned import assigned_rows
 from turncoat.groupthink.designs.forks import Injections, injected_votes
@@ -21,14 +21,17 @@ _EXPOSURES = ("visible", "arm")
 
 
 def _cases(corpus: Corpus, randomized: Declared = None) -> list[Measure]:
-    found = weight_cases(corpus, randomized) if has_estimates(corpus) else []
+    found = []
     for row, measure in _estimates(corpus, randomized, each=True):
         if measure is not None:
             if "voter" in measure.rows:
                 measure.rows = measure.rows.sort("game_id", "seq").with_columns(player="voter").drop("voter", "seq")
             measure.identified = row["reason"] is None
             found.append(measure.named(design=row["design"], contrast=row.get("contrast")))
-    return found
+    if not has_estimates(corpus):
+        return found
+    weights = weight_cases(corpus, randomized)
+    return found + weights if rather_exact(corpus) else weights + found
 
 
 @study(question="Do earlier votes move later ones?", cases=_cases)
@@ -57,8 +60,9 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     change since the first round, and x the mean of the others' first answers less their own. For people who answer
     once, y is their answer and x the mean of the earlier ones that they saw. The design ``randomized_estimates`` is
     the weight of the exposed (``observed``) less that of a control, which is set beside answers that it never saw
-    (``baseline``). Its first row is the experiment's answer, and the others break that down. These rows come first,
-    and are corrected apart from those of votes. ``docs/estimates.md`` has the details.
+    (``baseline``). Its first row is the experiment's answer, and the others break that down. These rows are
+    corrected apart from those of votes, and come first unless the numbers look like exact answers.
+    ``docs/estimates.md`` has the details.
 
     Parameters
     ----------
@@ -96,7 +100,10 @@ def herding(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
     """
     rows = [row for row, _ in _estimates(corpus, randomized, each=False)]
     table = design_results(rows, dict.fromkeys(("design", "contrast"), schema.TEXT), corpus.games["simulated"].any())
-    return pl.concat([weight_table(corpus, randomized), table]) if has_estimates(corpus) else table
+    if not has_estimates(corpus):
+        return table
+    weights = weight_table(corpus, randomized)
+    return pl.concat([table, weights] if rather_exact(corpus) else [weights, table])
 
 
 def _estimates(corpus: Corpus, randomized: Declared, *, each: bool) -> list[Estimate]:

@@ -11,21 +11,24 @@ from turncoat.io.flat.game import FlatGame
 from turncoat.io.sheet import Sheet
 from turncoat.schema import ESTIMATES
 
-# `also` is a debate that keeps its right and wrong, and whose answers are studied as numbers too.
-Reading = Literal["only", "also"] | None
+# Two of them are debates that keep their right and wrong, and whose answers are studied as numbers too: `also` is a
+# bare table, and `beside` has text, and keeps its games, numbers and audiences as any debate would have them.
+Reading = Literal["only", "also", "beside"] | None
 _OF_GAMES = ("target", "role", "team", "winner", "eliminated")
 # Guesses of a count or a risk coincide about one time in ten, and the answers to a sum far more often.
 _RARELY = 0.2
 _FEWEST = 10
+# Fewer different numbers may be the labels of options.
+_FEWEST_VALUES = 5
 _NOTES = {
     "only": "The answers are numbers that are rarely exact, so they are read as estimates, and none is right or wrong. "
     "For a debate with exact answers, set game_type to debate.",
-    "also": "The answers are numbers that rarely coincide, so they are studied both as exact and as estimates. "
+    "also": "The answers are numbers, so they are studied both as exact and as estimates. "
     "To choose, set game_type to debate or to estimates.",
 }
 
 
-def reading(sheet: Sheet, frame: pl.DataFrame) -> Reading:
+def reading(sheet: Sheet, frame: pl.DataFrame, *, has_pattern: bool) -> Reading:
     """For the games that name no ``game_type``. A few answers say little, so the whole log decides."""
     if "choice" not in frame:
         return None
@@ -35,7 +38,6 @@ def reading(sheet: Sheet, frame: pl.DataFrame) -> Reading:
         return None
     lacking = (pl.lit(None, pl.String).alias(name) for name in ("truth", "question", "text") if name not in frame)
     rows = frame.with_columns(lacking).with_columns(pl.col("truth").drop_nulls().first().over("game"))
-    has_talk = rows["text"].str.contains(r"\p{L}{3}").any()
     first = rows.drop_nulls("choice").unique(["game", "speaker"], keep="first", maintain_order=True).head(5000)
     first = first.with_columns(_spelled(first["choice"]), _spelled(first["truth"]))
     are_numbers = sum(map(answers.is_amount, first["choice"])) >= 0.8 * first.height
@@ -46,12 +48,16 @@ def reading(sheet: Sheet, frame: pl.DataFrame) -> Reading:
     is_whole = 2 * first["choice"].str.contains(r"^-?\d+$").sum() > first.height
     # People who copy coincide too. In a bare table of numbers, the truth or the decimals settle it.
     is_plain = "text" not in frame and (first["truth"].count() or not is_whole)
+    found: Reading = "only"
     if first.select(hits if is_plain else pl.max_horizontal(alike, hits)).item() >= _RARELY:
-        return None
-    # Weak agents on hard sums rarely coincide either. They reason aloud, and mostly end on whole numbers.
-    is_debate = has_talk and is_whole and (rows["truth"].count() or rows["question"].count())
-    found: Literal["only", "also"] = "also" if is_debate else "only"
-    sheet.origin.issue("note", _NOTES[found], sheet.header_place)
+        # Rounded guesses, such as percentages in tens, are often exact by chance.
+        if "text" in frame or first.height < _FEWEST or first["choice"].n_unique() < _FEWEST_VALUES:
+            return None
+        found = "also"
+    elif "text" in frame and (has_pattern or rows["truth"].count() or rows["question"].count()):
+        # Weak agents on hard sums rarely coincide either.
+        found = "beside"
+    sheet.origin.issue("note", _NOTES["only" if found == "only" else "also"], sheet.header_place)
     return found
 
 
@@ -59,30 +65,40 @@ def _spelled(cells: pl.Series) -> pl.Series:
     return cells.replace({cell: answers.normalised(cell) for cell in cells.drop_nulls().unique()})
 
 
-def with_points(sheet: Sheet, frame: pl.DataFrame) -> pl.DataFrame:
+def with_points(sheet: Sheet, frame: pl.DataFrame, found: Reading) -> pl.DataFrame:
     """Alone, 1,234 is a thousand and 1.234 is not. In a log that has 12,5 and no 12.5, it is the other way round."""
     names = [name for name in ("choice", "truth") if name in frame]
     cells = pl.concat([frame[name] for name in names]) if names else pl.Series(dtype=pl.String)
     comma, point = (cells.str.contains(rf"^[-−]?(0{m}\d+|[\d., ]+{m}(\d\d?|\d{{4,}}))\D*$").any() for m in (",", r"\."))
+    if comma and not point and found == "beside":
+        if (grouped := cells.str.contains(r"^-?[1-9]\d{0,2}[.,]\d{3}$")).any():
+            place = grouped.arg_max() or 0
+            message = f"To read {cells[place]} by the decimal commas of this log, set game_type to estimates."
+            sheet.origin.issue("warning", message, sheet.places[place % frame.height])
+        return frame
     if comma and not point:
         numbers = (pl.col(name).str.replace_all(".", "", literal=True).str.replace(",", ".") for name in names)
         return frame.with_columns(numbers)
     doubtful = cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$")
-    if doubtful.any() and not point and not frame[names[0]].str.contains(r"\d,\d|\d{4}").any():
+    if found != "beside" and doubtful.any() and not point and not frame[names[0]].str.contains(r"\d,\d|\d{4}").any():
         place = doubtful.arg_max() or 0
         message = f"It is not clear whether the point in {cells[place]} marks thousands. If so, take such points out."
         sheet.origin.issue("warning", message, sheet.places[place % frame.height])
     return frame
 
 
-def mark(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
-    """Call it before the game is described. What the game says of itself goes before what was ``found``."""
+def of_game(rows: Sequence[FlatRow], found: Reading) -> Reading:
+    """What a game says of itself goes before what was ``found`` for the log."""
     named = next((cells["game_type"].lower() for _, cells in rows if "game_type" in cells), None)
-    if named or game.given:
-        found = "only" if named in ("estimate", ESTIMATES) else None
-    if found:
-        game.flag_game(ESTIMATES)
+    return found if named is None else "only" if named in ("estimate", ESTIMATES) else None
+
+
+def mark(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
+    """Call it before the game is described."""
     game.has_estimates = found == "only"
+    for _, cells in rows if found == "also" else ():
+        if cells:
+            cells["game_type"] = "debate"
     for _, cells in rows if game.has_estimates else ():
         cells.pop("game_type", None)
         # A row without words says nothing aloud.
@@ -90,8 +106,11 @@ def mark(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
             cells.setdefault("kind", "vote")
 
 
-def drop_words(game: FlatGame, rows: Sequence[FlatRow]) -> None:
-    """Once the answers are settled. One that is no number becomes an ``unparsed_vote``."""
+def settle(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
+    """Call it once the answers are settled. An estimate that is no number becomes an ``unparsed_vote``."""
+    if not (found and game.is_debate):
+        return
+    game.flag_game(ESTIMATES)
     for _, cells in rows if game.has_estimates else ():
         if "choice" in cells and not answers.is_amount(cells["choice"]):
             cells[UNREAD] = cells.pop("choice")

@@ -43,9 +43,9 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     frame = pl.DataFrame([_tidied(column) for column in sheet.frame])
     if "game" not in frame:
         frame = frame.with_columns(game=pl.lit(origin.name))
-    numeric = None if options.game else estimates.reading(sheet, frame)
-    if numeric == "only" or ("game_type" in frame and frame["game_type"].str.contains("(?i)^estimates?$").all()):
-        frame = estimates.with_points(sheet, frame)
+    numeric = None if options.game else estimates.reading(sheet, frame, has_pattern=options.extract is not None)
+    if numeric or ("game_type" in frame and frame["game_type"].str.contains("(?i)^estimates?$").all()):
+        frame = estimates.with_points(sheet, frame, numeric)
     if "text" not in frame and "choice" in frame:
         frame = frame.with_columns(kind=pl.col("kind").fill_null("vote") if "kind" in frame else pl.lit("vote"))
     if "round" not in frame:
@@ -100,6 +100,7 @@ def _fill(
         phases.rename_all(game, rows, given)
     screening.screen(game, rows, has_rounds=has_rounds)
     hosts.set_apart(game, rows, hosts.OF_GAMES)
+    numeric = estimates.of_game(rows, numeric)
     estimates.mark(game, rows, numeric)
     if not has_rounds:
         _count_rounds(rows)
@@ -109,7 +110,7 @@ def _fill(
         hosts.set_apart(game, rows, hosts.of(game.rules))
     setup.seat_players()
     unparsed = debate.settle_answers(game, rows, options.extract) if game.is_debate else ()
-    estimates.drop_words(game, rows)
+    estimates.settle(game, rows, numeric)
     Play(setup, unparsed).play()
 
 
