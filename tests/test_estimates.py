@@ -250,3 +250,36 @@ def test_rounded_percentages_give_the_weight(without):
     corpus = tc.load(estimate_log(weight=0.4).with_columns(choice=tens, truth=50).drop(without))
     assert corpus.load_issues["message"].str.contains("both as exact and as estimates").any()
     assert tc.herding(corpus, "arm")["estimate"][0] == pytest.approx(0.4, abs=0.06)
+
+
+def three_questions(step=0, **world):
+    logs = (estimate_log(n, weight=0.4, games=8, **world) for n in range(3))
+    return pl.concat(
+        log.with_columns(pl.col("choice", "truth") + 500 * n, pl.col("round") + step * n, question=pl.lit(f"q{n}"))
+        for n, log in enumerate(logs)
+    )
+
+
+@pytest.mark.parametrize(("step", "without"), [(0, []), (2, []), (0, ["truth"]), (2, ["question"])])
+def test_a_group_that_answers_several_questions(step, without):
+    by_hand = three_questions().with_columns(cluster="game", game=pl.format("{} {}", "game", "question"))
+    # The arm is on one row of each group.
+    log = three_questions(step).with_columns(arm=pl.when(pl.col("game").is_first_distinct()).then("arm"))
+    found, expected = tc.load(log.drop(without)), tc.load(by_hand.drop(without))
+    for study in (tc.herding, crowd_effects):
+        assert_frame_equal(study(found, "arm"), study(expected, "arm"))
+    assert tc.herding(found, "arm").select("estimate", "n_clusters").row(0) == (pytest.approx(0.4, abs=0.03), 8)
+
+
+def test_questions_of_one_group_are_never_independent():
+    assert set(crowd_effects(tc.load(three_questions(rounds=1)), "arm")["n_clusters"]) == {8}
+    assert answer(three_questions().with_columns(nominal=~PEERS))["n_clusters"] == 4 + 40
+
+
+def test_a_debate_with_several_questions_gets_no_weight():
+    log = three_questions(2).with_columns(text=pl.lit("Hard to say."))
+    with warnings.catch_warnings(action="ignore"):
+        corpus = tc.load(log)
+    assert corpus.games.height == 8 and "randomized_estimates" not in tc.herding(corpus, "arm")["design"]
+    assert corpus.load_issues["message"].str.contains("split by question, set game_type").any()
+    assert answer(log.with_columns(game_type=pl.lit("estimates")))["estimate"] == pytest.approx(0.4, abs=0.03)

@@ -91,7 +91,7 @@ def estimators(corpus: Corpus) -> list[pl.DataFrame]:
     alone = pl.col("nominal") | (pl.col("player").n_unique().over("game_id") == 1)
     rows = rows.with_columns(alone=alone).with_columns(
         group=pl.when("alone").then(pl.format("alone: {}", "question")).otherwise("game_id"),
-        cluster=pl.when("nominal").then(pl.format("{}: {}", "game_id", "player")).otherwise("cluster"),
+        cluster=pl.when("nominal").then(pl.format("{}: {}", "cluster", "player")).otherwise("cluster"),
     )
     again = pl.len().over(_PERSON) > 1
     rows = rows.with_columns(again=again).with_columns(revised=pl.col("again").mean().over("group") >= 0.5)

@@ -66,7 +66,9 @@ def _difference(experiment: Experiment, arm: object, rows: pl.DataFrame) -> Diff
     games, in_both = pl.len().over("question", "exposed"), pl.col("exposed").n_unique().over("question") == 2
     # Without first answers to start from, a hard question in one arm would pass for an effect.
     paired = not experiment.people["revised"].any() and rows["question"].n_unique() > 2
-    if paired and rows.select(in_both.all()).item():
+    # Questions that the same group answers are not independent.
+    apart = pl.col("question").n_unique().over("cluster") == 1
+    if paired and rows.select((in_both & apart).all()).item():
         rows = rows.with_columns(cluster="question", n=1 / games)
         return Difference(Mean(rows, pl.col("value") * pl.col("n"), n="n"))
     return Difference(Mean(rows, "value"))
@@ -120,7 +122,7 @@ def crowd_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
 
     Where people answer again, each is the change from the first round to the last, and the first two count only
     people who answer in both. Where they answer once, arms that share three or more questions are paired by
-    question. Every group counts the same, and so does every person who worked alone.
+    question, unless a cluster answers several. Every group counts the same, and so does every person who worked alone.
 
     Parameters
     ----------

@@ -9,7 +9,7 @@ from turncoat import schema
 from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
-from turncoat.io.flat import debate, estimates, hosts, phases, screening
+from turncoat.io.flat import debate, estimates, hosts, phases, questions, screening
 from turncoat.io.flat.cells import KINDS, MISSING, SCORE, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
@@ -60,10 +60,13 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
         renamed[phases.OWN_NAME] = phases.OWN_NAME
     alike: dict[str, str] = {}
     has_quests = "kind" in frame and "quest" in frame["kind"]
-    for game_id, rows in _games(sheet, frame):
+    games = _games(sheet, frame)
+    for game_id, rows, reading in (
+        ((*game, None) for game in games) if options.game else questions.split(games, numeric, own, origin)
+    ):
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options, numeric, has_rounds="round" in frame, has_quests=has_quests)
+            _fill(game, rows, options, reading, has_rounds="round" in frame, has_quests=has_quests)
             if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
@@ -100,7 +103,6 @@ def _fill(
         phases.rename_all(game, rows, given)
     screening.screen(game, rows, has_rounds=has_rounds)
     hosts.set_apart(game, rows, hosts.OF_GAMES)
-    numeric = estimates.of_game(rows, numeric)
     estimates.mark(game, rows, numeric)
     if not has_rounds:
         _count_rounds(rows)
