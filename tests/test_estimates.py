@@ -283,3 +283,28 @@ def test_a_debate_with_several_questions_gets_no_weight():
     assert corpus.games.height == 8 and "randomized_estimates" not in tc.herding(corpus, "arm")["design"]
     assert corpus.load_issues["message"].str.contains("split by question, set game_type").any()
     assert answer(log.with_columns(game_type=pl.lit("estimates")))["estimate"] == pytest.approx(0.4, abs=0.03)
+
+
+def test_what_was_shown_as_people_write_it():
+    def read(cell, *choices):
+        rows = [{"game": "g", "round": 1, "speaker": f"P{n}", "choice": own} for n, own in enumerate(choices)]
+        with warnings.catch_warnings(action="ignore"):
+            corpus = tc.load([row | {"shown_estimates": cell, "game_type": "estimates"} for row in rows])
+        return str(corpus.votes["shown_estimates"][0]), corpus.load_issues.filter(severity="warning").height > 0
+
+    for cell, expected in {"1,523": "1523", "$1,523; 1,600": "[1523, 1600]", "[1,523]": "[1523]"}.items():
+        assert read(cell, "1400", "1700") == (expected, False)
+    for cell in ("549,611", "[549,611]", "[549. 611.]", "549|611", [549, 611], "['549', '611']"):
+        assert read(cell, "500", "600") == ("[549, 611]", False)
+    assert read("7,125; 1.200", "12,5", "8") == ("[7.125, 1200]", False)
+    assert read("12,5", "10", "14") == ("12,5", True) and read("false", "1", "2") == ("[]", False)
+
+
+def test_a_number_among_words_is_no_estimate():
+    log = estimate_log(weight=0.4, games=8).with_columns(pl.col("choice", "truth") + 1500)
+    first = pl.col("choice").filter(pl.col("round") == 1)
+    means = log.select((first.sum().over("game") - first.first().over("game", "speaker")) / 9).to_series()
+    for cells in (pl.Series([f"{mean:,.0f}" for mean in means]), pl.lit("mean of 7 peers"), pl.lit("7 peers")):
+        row = answer(log.with_columns(shown_estimates=pl.when(PEERS, round=2).then(cells)))
+        assert row["estimate"] == pytest.approx(answer(log)["estimate"], abs=0.005)
+        assert ("stands in" in row["reason"]) == isinstance(cells, pl.Expr)

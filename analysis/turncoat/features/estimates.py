@@ -180,9 +180,15 @@ def _with_heard(people: pl.DataFrame, answer: str, in_time: pl.Expr) -> pl.DataF
     ).drop("heard", "n_heard", "blind")
 
 
+def _listed() -> pl.Expr:
+    """The numbers that a person was shown. One among words is no estimate."""
+    is_list = pl.col("shown").str.contains(rf"^\[?{_NUMBER}(, {_NUMBER})*\]?$")
+    return pl.when(is_list).then("shown").str.extract_all(_NUMBER).cast(pl.List(pl.Float64))
+
+
 def _with_shown(people: pl.DataFrame) -> pl.DataFrame:
     """What the log says that a person was shown goes before what its order implies."""
-    numbers = pl.col("shown").str.extract_all(_NUMBER).cast(pl.List(pl.Float64))
+    numbers = _listed()
     if people["scale"][0] == "log":
         numbers = numbers.list.eval(pl.element().filter(pl.element() > 0).log())
     saw = ~pl.col("shown").str.contains(r"^[\[\]\s]*(none|nothing)?$")

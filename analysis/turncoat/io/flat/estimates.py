@@ -6,10 +6,11 @@ from typing import Literal
 import polars as pl
 
 from turncoat.io import answers
+from turncoat.io.flat import shown
 from turncoat.io.flat.cells import UNREAD, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.sheet import Sheet
-from turncoat.schema import ESTIMATES
+from turncoat.schema import ESTIMATES, SHOWN
 
 # Two of them are debates that keep their right and wrong, and whose answers are studied as numbers too: `also` is a
 # bare table, and `beside` has text, and keeps its games, numbers and audiences as any debate would have them.
@@ -78,6 +79,12 @@ def with_points(sheet: Sheet, frame: pl.DataFrame, found: Reading) -> pl.DataFra
         return frame
     if comma and not point:
         numbers = (pl.col(name).str.replace_all(".", "", literal=True).str.replace(",", ".") for name in names)
+        if SHOWN in frame:
+            cell = pl.col(SHOWN).str
+            # A list in brackets, with only commas between its numbers, is JSON whatever the log's own way.
+            is_kept = cell.contains(r"\p{L}|^\[[^;|]*\]$")
+            pointed = cell.replace_all(".", "", literal=True).str.replace_all(r"(\d),(\d)", "$1.$2")
+            frame = frame.with_columns(pl.when(is_kept).then(SHOWN).otherwise(pointed))
         return frame.with_columns(numbers)
     doubtful = cells.str.contains(r"^-?[1-9]\d{0,2}\.\d{3}$")
     if found != "beside" and doubtful.any() and not point and not frame[names[0]].str.contains(r"\d,\d|\d{4}").any():
@@ -111,6 +118,7 @@ def settle(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
     if not (found and game.is_debate):
         return
     game.flag_game(ESTIMATES)
+    shown.settle(game, rows)
     for _, cells in rows if game.has_estimates else ():
         if "choice" in cells and not answers.is_amount(cells["choice"]):
             cells[UNREAD] = cells.pop("choice")
