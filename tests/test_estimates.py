@@ -308,3 +308,15 @@ def test_a_number_among_words_is_no_estimate():
         row = answer(log.with_columns(shown_estimates=pl.when(PEERS, round=2).then(cells)))
         assert row["estimate"] == pytest.approx(answer(log)["estimate"], abs=0.005)
         assert ("stands in" in row["reason"]) == isinstance(cells, pl.Expr)
+
+
+@pytest.mark.parametrize(("sees", "decimals"), [(3, 0), (3, 9), (10, 1)])
+def test_one_number_may_be_the_mean_of_the_latest(sees, decimals):
+    log = estimate_log(weight=0.5, rounds=1, sees=sees)
+    before = pl.col("choice").shift()
+    mean, highest = (
+        answer(log.drop("audience").with_columns(shown_estimates=pl.when(PEERS).then(own.over("game").round(decimals))))
+        for own in (before.rolling_mean(sees, min_samples=1), before.cum_max())
+    )
+    assert (mean["estimate"], mean["verdict"]) == (pytest.approx(answer(log)["estimate"]), "effect")
+    assert highest["verdict"] == "not identified"

@@ -1,5 +1,6 @@
 """Numeric estimates: what each person answered, and the mean of the others' answers that they saw or could have."""
 
+import numpy as np
 import polars as pl
 
 from turncoat import schema
@@ -14,6 +15,7 @@ _HAS_ESTIMATES = pl.col("flags").list.contains(pl.lit(schema.ESTIMATES))
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _PERSON = ["game_id", "player"]
 _SKEWED = 0.5
+_WIDEST = 50
 
 
 def has_estimates(corpus: Corpus) -> bool:
@@ -193,9 +195,38 @@ def _with_shown(people: pl.DataFrame) -> pl.DataFrame:
         numbers = numbers.list.eval(pl.element().filter(pl.element() > 0).log())
     saw = ~pl.col("shown").str.contains(r"^[\[\]\s]*(none|nothing)?$")
     listed = numbers.list.len().fill_null(0) > 0
-    return people.with_columns(
+    people = people.with_columns(
         saw=pl.coalesce(saw, "saw"),
         stand_in=saw.fill_null(False) & ~listed,
         others=pl.when(listed).then(numbers.list.mean()).otherwise("others"),
         n_others=pl.when(listed).then(numbers.list.len()).otherwise("n_others").cast(pl.Int64),
     )
+    return people if people["revised"][0] else _with_means(people)
+
+
+def _with_means(people: pl.DataFrame) -> pl.DataFrame:
+    """One number that is the mean of the latest answers stands for those answers, which a control has too."""
+    people = people.with_columns(mean=pl.when(_listed().list.len() == 1).then(_listed().list.first()))
+    games = people.filter(pl.col("mean").is_not_null().any().over("group")).group_by("group").agg("given", "mean")
+    windows = {group: _window(np.array(given), np.array(means, float)) for group, given, means in games.rows()}
+    people = people.with_columns(window=pl.col("group").replace_strict(windows, default=1, return_dtype=pl.Int64))
+    averaged = pl.when(pl.col("mean").is_not_null(), pl.col("window") > 1)
+    count = pl.min_horizontal(pl.int_range(pl.len()).over("group"), "window")
+    return people.with_columns(
+        others=averaged.then(latest(pl.col("window"))).otherwise("others"),
+        n_others=averaged.then(count).otherwise("n_others"),
+    ).drop("mean", "window")
+
+
+def _window(given: np.ndarray, shown: np.ndarray) -> int:
+    """How many of the latest answers were averaged, but for rounding, for nine people in ten. 1 if no number fits."""
+    places = np.flatnonzero(~np.isnan(shown[1:])) + 1
+    if not places.size:
+        return 1
+    shown, sums = shown[places], np.concatenate([[0], given.cumsum()])
+    decimals = next((count for count in range(6) if (shown.round(count) == shown).all()), 6)
+    windows = np.array([*range(1, min(len(given), _WIDEST)), len(given)])
+    taken = np.minimum(places, windows[:, None])
+    misses = np.abs((sums[places] - sums[places - taken]) / taken - shown)
+    fits = (misses <= 0.501 * 10.0**-decimals).mean(axis=1)
+    return int(windows[fits.argmax()]) if fits.max() >= 0.9 else 1
