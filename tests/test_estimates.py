@@ -320,3 +320,13 @@ def test_one_number_may_be_the_mean_of_the_latest(sees, decimals):
     )
     assert (mean["estimate"], mean["verdict"]) == (pytest.approx(answer(log)["estimate"]), "effect")
     assert highest["verdict"] == "not identified"
+
+
+def test_a_view_holds_what_was_shown_and_no_more():
+    log = estimate_log(games=2, rounds=1)
+    shown = pl.when(PEERS).then(pl.format("[{}]", pl.col("choice").shift().over("game"))).fill_null("[]")
+    corpus = tc.load(log.with_columns(shown_estimates=shown))
+    for game, expected in (("0", []), ("1", [f"[{log['choice'][13]}]"])):
+        view = corpus.view(game, "P4")
+        assert view.votes["voter"].to_list() == ["P4"]
+        assert view.events.filter(kind="information")["value"].to_list() == expected

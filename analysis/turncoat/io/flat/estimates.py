@@ -119,6 +119,8 @@ def settle(game: FlatGame, rows: Sequence[FlatRow], found: Reading) -> None:
         return
     game.flag_game(ESTIMATES)
     shown.settle(game, rows)
+    if found != "beside":
+        shown.narrow_audiences(game, rows)
     for _, cells in rows if game.has_estimates else ():
         if "choice" in cells and not answers.is_amount(cells["choice"]):
             cells[UNREAD] = cells.pop("choice")

@@ -24,6 +24,8 @@ class FlatGame(GameBuilder):
         self.own_columns = own_columns
         # Its answers are estimates, of which none is right or wrong.
         self.has_estimates = False
+        # Its views follow shown_estimates.
+        self.tells_shown = False
         self.heard: list[tuple[str, int, str, bool, int]] = []
         self._seats: dict[str, int] = {}
         self._all_names = ""

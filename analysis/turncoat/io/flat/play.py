@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from turncoat.corpus.builder import DECLARED, NOBODY, Audience, Row
 from turncoat.games.game import Phase
-from turncoat.io.flat import ballots, beliefs, deaths, voting
+from turncoat.io.flat import ballots, beliefs, deaths, shown, voting
 from turncoat.io.flat import cells as values
 from turncoat.io.flat.cells import EVERYONE, HOST_KINDS, NAME_SEPARATOR, THOUGHT, UNREAD, FlatRow
 from turncoat.io.flat.leanings import Leanings
@@ -136,6 +136,7 @@ class Play:
         elif kind == "proposal":
             self.quests.propose(index, row, self._heard_by(row))
         elif ballot:
+            shown.tell(game, ballot.name, cells)
             voting.cast(game, ballot, index, row, self._heard_by(row), lacks_answer=index in self.unparsed)
         elif kind in values.SPOKEN:
             self._speak(kind, cells, self._heard_by(row), line)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
+from turncoat.corpus.builder import NOBODY
 from turncoat.io import answers
-from turncoat.io.flat.cells import MISSING, FlatRow
+from turncoat.io.flat.cells import EVERYONE, MISSING, NAME_SEPARATOR, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.schema import SHOWN
 
@@ -45,6 +46,30 @@ def settle(game: FlatGame, rows: Sequence[FlatRow]) -> None:
                 continue
             listed = ", ".join(repr(float(Fraction(own))) if "/" in own else own for own in readings[0])
             cells[SHOWN] = listed if inner == cell and len(readings[0]) == 1 else f"[{listed}]"
+
+
+def narrow_audiences(game: FlatGame, rows: Sequence[FlatRow]) -> None:
+    """Those who have a record of what they were shown learn that, and nobody's estimate besides."""
+    answered = [cells for _, cells in rows if "choice" in cells and "speaker" in cells]
+    records: dict[str, list[str | None]] = {}
+    for cells in answered:
+        records.setdefault(cells["speaker"], []).append(cells.get(SHOWN))
+    # The first of several answers comes before anything is shown.
+    told = {player: cell for player, own in records.items() if (cell := own[:2][-1])}
+    # Words do not say whose estimates were shown, so an audience that the log gives still holds.
+    listed = {player for player, cell in told.items() if not re.search(_WORD, cell)}
+    game.tells_shown = True
+    for cells in answered if told else ():
+        heard = cells.get("audience", EVERYONE)
+        players, apart = (game.roster, told) if heard == EVERYONE else (heard.split(NAME_SEPARATOR), listed)
+        cells["audience"] = NAME_SEPARATOR.join(player for player in players if player not in apart)
+
+
+def tell(game: FlatGame, ballot: str, cells: dict[str, str]) -> None:
+    """Call it just before the answer."""
+    if game.tells_shown and (shown := cells.get(SHOWN, NOTHING)) != NOTHING:
+        event = {"kind": "information", "actor": cells["speaker"], "ballot": ballot}
+        game.put("events", cells["speaker"], NOBODY, event | {"value": shown, "text": f"Shown: {shown}"})
 
 
 def _readings(text: str, truth: str | None) -> list[list[str]]:
