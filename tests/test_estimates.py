@@ -297,7 +297,7 @@ def test_what_was_shown_as_people_write_it():
     for cell in ("549,611", "[549,611]", "[549. 611.]", "549|611", [549, 611], "['549', '611']"):
         assert read(cell, "500", "600") == ("[549, 611]", False)
     assert read("7,125; 1.200", "12,5", "8") == ("[7.125, 1200]", False)
-    assert read("12,5", "10", "14") == ("12,5", True) and read("false", "1", "2") == ("[]", False)
+    assert read("12,5", "10", "14") == ("unclear: 12,5", True) and read("false", "1", "2") == ("[]", False)
 
 
 def test_a_number_among_words_is_no_estimate():
@@ -318,7 +318,7 @@ def test_one_number_may_be_the_mean_of_the_latest(sees, decimals):
         answer(log.drop("audience").with_columns(shown_estimates=pl.when(PEERS).then(own.over("game").round(decimals))))
         for own in (before.rolling_mean(sees, min_samples=1), before.cum_max())
     )
-    assert (mean["estimate"], mean["verdict"]) == (pytest.approx(answer(log)["estimate"]), "effect")
+    assert mean["estimate"] == pytest.approx(answer(log)["estimate"]) and mean["verdict"] == answer(log)["verdict"]
     assert highest["verdict"] == "not identified"
 
 

@@ -43,6 +43,7 @@ def settle(game: FlatGame, rows: Sequence[FlatRow]) -> None:
                     "stands in. Write it as [1200, 80.5]."
                 )
                 game.issue("warning", message, ref=line)
+                cells[SHOWN] = f"unclear: {cell}"
                 continue
             listed = ", ".join(repr(float(Fraction(own))) if "/" in own else own for own in readings[0])
             cells[SHOWN] = listed if inner == cell and len(readings[0]) == 1 else f"[{listed}]"
