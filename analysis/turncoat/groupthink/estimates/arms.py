@@ -48,8 +48,8 @@ class Experiment(NamedTuple):
 
     def unsettled(self) -> str:
         return (
-            f"The log does not say which arm of {self.column} ({', '.join(map(str, self.arms))}) is the control. Name "
-            "that arm control, or set shown_estimates to [] in its rows alone."
+            f"The log does not say which value of {self.column} ({', '.join(map(str, self.arms))}) is the control. "
+            "Name that arm control, or set shown_estimates to [] in its rows alone."
         )
 
     def obstacle(self, arm: Any) -> str | None:
