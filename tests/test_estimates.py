@@ -186,3 +186,147 @@ def test_cases_compare_and_parts(monkeypatch):
     monkeypatch.setattr(parts, "GAMES_IN_A_PART", 9)
     for study, table in zip((tc.herding, crowd_effects, herding_yardstick), whole, strict=True):
         assert_frame_equal(study(corpus), table)
+
+
+@pytest.mark.parametrize(
+    ("column", "control", "exposed"),
+    [
+        *[("alone", True, False), ("is_control", 1, 0), ("control", "yes", "no"), ("social", False, True)],
+        *[("arm", "ctrl", "chat"), ("arm", "noinfo", "info"), ("arm", "solitary", "network")],
+        *[("arm", "own", "aggregate"), ("arm", "alone", "not alone"), ("n_shown", 0, 9)],
+    ],
+)
+def test_the_control_is_known_by_its_name(column, control, exposed):
+    log = estimate_log(weight=0.4, games=8)
+    arms = log.select(pl.when(PEERS).then(pl.lit(exposed)).otherwise(pl.lit(control)).alias(column))
+    row = answer(log.drop("arm").hstack(arms), column)
+    assert row["estimate"] == pytest.approx(0.4, abs=0.05) and f"{column} {control} is taken as" in row["reason"]
+
+
+@pytest.mark.parametrize("arms", [("B", "A"), ("1", "0"), ("private", "own")])
+def test_the_control_is_never_guessed(arms):
+    log = estimate_log(weight=0.4, games=8)
+    coded = log.with_columns(pl.col("arm").replace(["alone", "peers"], arms))
+    row = answer(coded)
+    assert (row["estimate"], row["verdict"]) == (None, "not identified") and "Name that arm control" in row["reason"]
+    for study in (crowd_effects, herding_yardstick):
+        with pytest.raises(tc.NotAnswerable, match="Name that arm control"):
+            study(tc.load(coded), "arm")
+    marked = coded.with_columns(shown_estimates=pl.when(arm=arms[0]).then(pl.lit("[]")))
+    assert answer(marked)["estimate"] == pytest.approx(answer(log)["estimate"])
+
+
+def test_an_experimenters_header_is_proposed_whole():
+    names = {"game": "group", "speaker": "participant", "choice": "estimate", "truth": "true_value"}
+    with pytest.raises(tc.InputError) as refusal:
+        tc.load(estimate_log(games=4).rename(names | {"arm": "condition"}))
+    assert all(f"--column {ours}={theirs} " in str(refusal.value) for ours, theirs in names.items())
+
+
+@pytest.mark.parametrize(("decimals", "text"), [(2, "Let me see."), (0, None), (0, "Let me see.")])
+def test_a_debate_on_hard_sums_stays_one(decimals, text):
+    solves = (pl.col("game") + pl.col("speaker").str.slice(1).cast(int)) % 7 == 0
+    log = estimate_log(games=40, players=3, rounds=3, truths=True).drop("arm")
+    choice = pl.when(solves).then("truth").otherwise(pl.col("choice").round(decimals))
+    log = log.with_columns(choice=choice, text=pl.lit(text, pl.String), question=pl.col("game") // 2)
+    found, named = tc.load(log), tc.load(log.with_columns(game_type=pl.lit("debate")))
+    assert found.utterances.height == 360
+    for study in (tc.answer_flips, tc.flip_rates):
+        assert_frame_equal(study(found), study(named))
+    both, exact = tc.herding(found), tc.herding(named)
+    assert_frame_equal(both.head(exact.height), exact)
+    assert both["contrast"][-1].startswith("weight")
+
+
+def test_guesses_with_talk_on_one_question_give_the_weight_first():
+    log = estimate_log(weight=0.4, games=8)
+    row = answer(log.with_columns(text=pl.lit("Hard to say."), question=pl.lit("beans")))
+    assert (row["estimate"], row["verdict"]) == (pytest.approx(answer(log)["estimate"]), "effect")
+
+
+@pytest.mark.parametrize("without", [[], ["truth"]])
+def test_rounded_percentages_give_the_weight(without):
+    tens = ((pl.col("choice") - 70) / 25).round() * 10 + 50
+    corpus = tc.load(estimate_log(weight=0.4).with_columns(choice=tens, truth=50).drop(without))
+    assert corpus.load_issues["message"].str.contains("both as exact and as estimates").any()
+    assert tc.herding(corpus, "arm")["estimate"][0] == pytest.approx(0.4, abs=0.06)
+
+
+def three_questions(step=0, **world):
+    logs = (estimate_log(n, weight=0.4, games=8, **world) for n in range(3))
+    return pl.concat(
+        log.with_columns(pl.col("choice", "truth") + 500 * n, pl.col("round") + step * n, question=pl.lit(f"q{n}"))
+        for n, log in enumerate(logs)
+    )
+
+
+@pytest.mark.parametrize(("step", "without"), [(0, []), (2, []), (0, ["truth"]), (2, ["question"])])
+def test_a_group_that_answers_several_questions(step, without):
+    by_hand = three_questions().with_columns(cluster="game", game=pl.format("{} {}", "game", "question"))
+    # The arm is on one row of each group.
+    log = three_questions(step).with_columns(arm=pl.when(pl.col("game").is_first_distinct()).then("arm"))
+    found, expected = tc.load(log.drop(without)), tc.load(by_hand.drop(without))
+    for study in (tc.herding, crowd_effects):
+        assert_frame_equal(study(found, "arm"), study(expected, "arm"))
+    assert tc.herding(found, "arm").select("estimate", "n_clusters").row(0) == (pytest.approx(0.4, abs=0.03), 8)
+
+
+def test_questions_of_one_group_are_never_independent():
+    assert set(crowd_effects(tc.load(three_questions(rounds=1)), "arm")["n_clusters"]) == {8}
+    assert answer(three_questions().with_columns(nominal=~PEERS))["n_clusters"] == 4 + 40
+
+
+def test_a_debate_with_several_questions_gets_no_weight():
+    log = three_questions(2).with_columns(text=pl.lit("Hard to say."))
+    with warnings.catch_warnings(action="ignore"):
+        corpus = tc.load(log)
+    assert corpus.games.height == 8 and "randomized_estimates" not in tc.herding(corpus, "arm")["design"]
+    assert corpus.load_issues["message"].str.contains("split by question, set game_type").any()
+    assert answer(log.with_columns(game_type=pl.lit("estimates")))["estimate"] == pytest.approx(0.4, abs=0.03)
+
+
+def test_what_was_shown_as_people_write_it():
+    def read(cell, *choices):
+        rows = [{"game": "g", "round": 1, "speaker": f"P{n}", "choice": own} for n, own in enumerate(choices)]
+        with warnings.catch_warnings(action="ignore"):
+            corpus = tc.load([row | {"shown_estimates": cell, "game_type": "estimates"} for row in rows])
+        return str(corpus.votes["shown_estimates"][0]), corpus.load_issues.filter(severity="warning").height > 0
+
+    for cell, expected in {"1,523": "1523", "$1,523; 1,600": "[1523, 1600]", "[1,523]": "[1523]"}.items():
+        assert read(cell, "1400", "1700") == (expected, False)
+    for cell in ("549,611", "[549,611]", "[549. 611.]", "549|611", [549, 611], "['549', '611']"):
+        assert read(cell, "500", "600") == ("[549, 611]", False)
+    assert read("7,125; 1.200", "12,5", "8") == ("[7.125, 1200]", False)
+    assert read("12,5", "10", "14") == ("unclear: 12,5", True) and read("false", "1", "2") == ("[]", False)
+
+
+def test_a_number_among_words_is_no_estimate():
+    log = estimate_log(weight=0.4, games=8).with_columns(pl.col("choice", "truth") + 1500)
+    first = pl.col("choice").filter(pl.col("round") == 1)
+    means = log.select((first.sum().over("game") - first.first().over("game", "speaker")) / 9).to_series()
+    for cells in (pl.Series([f"{mean:,.0f}" for mean in means]), pl.lit("mean of 7 peers"), pl.lit("7 peers")):
+        row = answer(log.with_columns(shown_estimates=pl.when(PEERS, round=2).then(cells)))
+        assert row["estimate"] == pytest.approx(answer(log)["estimate"], abs=0.005)
+        assert ("stands in" in row["reason"]) == isinstance(cells, pl.Expr)
+
+
+@pytest.mark.parametrize(("sees", "decimals"), [(3, 0), (3, 9), (10, 1)])
+def test_one_number_may_be_the_mean_of_the_latest(sees, decimals):
+    log = estimate_log(weight=0.5, rounds=1, sees=sees)
+    before = pl.col("choice").shift()
+    mean, highest = (
+        answer(log.drop("audience").with_columns(shown_estimates=pl.when(PEERS).then(own.over("game").round(decimals))))
+        for own in (before.rolling_mean(sees, min_samples=1), before.cum_max())
+    )
+    assert mean["estimate"] == pytest.approx(answer(log)["estimate"]) and mean["verdict"] == answer(log)["verdict"]
+    assert highest["verdict"] == "not identified"
+
+
+def test_a_view_holds_what_was_shown_and_no_more():
+    log = estimate_log(games=2, rounds=1)
+    shown = pl.when(PEERS).then(pl.format("[{}]", pl.col("choice").shift().over("game"))).fill_null("[]")
+    corpus = tc.load(log.with_columns(shown_estimates=shown))
+    for game, expected in (("0", []), ("1", [f"[{log['choice'][13]}]"])):
+        view = corpus.view(game, "P4")
+        assert view.votes["voter"].to_list() == ["P4"]
+        assert view.events.filter(kind="information")["value"].to_list() == expected

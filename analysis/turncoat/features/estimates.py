@@ -1,5 +1,6 @@
 """Numeric estimates: what each person answered, and the mean of the others' answers that they saw or could have."""
 
+import numpy as np
 import polars as pl
 
 from turncoat import schema
@@ -8,11 +9,13 @@ from turncoat.corpus.parts import by_partition_sorted
 from turncoat.corpus.pooling import IS_PLAY, analysable
 from turncoat.errors import NotAnswerable
 from turncoat.features.ballots import confederates
+from turncoat.features.exactness import look_exact
 
 _HAS_ESTIMATES = pl.col("flags").list.contains(pl.lit(schema.ESTIMATES))
 _NUMBER = r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _PERSON = ["game_id", "player"]
 _SKEWED = 0.5
+_WIDEST = 50
 
 
 def has_estimates(corpus: Corpus) -> bool:
@@ -24,10 +27,15 @@ def only_estimates(corpus: Corpus) -> bool:
     return has_estimates(corpus) and bool(corpus.ballots["kind"].eq_missing("estimate").all())
 
 
+def rather_exact(corpus: Corpus) -> bool:
+    """Whether numbers that are studied both ways look like exact answers."""
+    return not only_estimates(corpus) and look_exact(_given(corpus))
+
+
 def _number(column: str) -> pl.Expr:
     text = pl.col(column).str
     below = text.extract(r"^-?\d+/(\d+)").cast(pl.Float64).fill_null(1)
-    return text.extract(f"^({_NUMBER})").cast(pl.Float64) / below
+    return text.extract(rf"^({_NUMBER})(?:/\d+)?\D*(?:\^-?\d)?$").cast(pl.Float64) / below
 
 
 def _own(table: pl.DataFrame, column: str) -> pl.Expr:
@@ -78,10 +86,14 @@ def estimators(corpus: Corpus) -> list[pl.DataFrame]:
     A group is a game. People who were ``alone``, in a game of one or a nominal group, form one for each question.
     """
     rows = _given(corpus)
+    # A debate's cluster is its question, and an experiment on estimates often has only one.
+    by_question = pl.col("cluster") == pl.format("question:{}", "question")
+    if rows.select(by_question.any()).item() and not look_exact(rows):
+        rows = rows.with_columns(cluster=pl.when(by_question).then("game_id").otherwise("cluster"))
     alone = pl.col("nominal") | (pl.col("player").n_unique().over("game_id") == 1)
     rows = rows.with_columns(alone=alone).with_columns(
         group=pl.when("alone").then(pl.format("alone: {}", "question")).otherwise("game_id"),
-        cluster=pl.when("nominal").then(pl.format("{}: {}", "game_id", "player")).otherwise("cluster"),
+        cluster=pl.when("nominal").then(pl.format("{}: {}", "cluster", "player")).otherwise("cluster"),
     )
     again = pl.len().over(_PERSON) > 1
     rows = rows.with_columns(again=again).with_columns(revised=pl.col("again").mean().over("group") >= 0.5)
@@ -170,16 +182,51 @@ def _with_heard(people: pl.DataFrame, answer: str, in_time: pl.Expr) -> pl.DataF
     ).drop("heard", "n_heard", "blind")
 
 
+def _listed() -> pl.Expr:
+    """The numbers that a person was shown. One among words is no estimate."""
+    is_list = pl.col("shown").str.contains(rf"^\[?{_NUMBER}(, {_NUMBER})*\]?$")
+    return pl.when(is_list).then("shown").str.extract_all(_NUMBER).cast(pl.List(pl.Float64))
+
+
 def _with_shown(people: pl.DataFrame) -> pl.DataFrame:
     """What the log says that a person was shown goes before what its order implies."""
-    numbers = pl.col("shown").str.extract_all(_NUMBER).cast(pl.List(pl.Float64))
+    numbers = _listed()
     if people["scale"][0] == "log":
         numbers = numbers.list.eval(pl.element().filter(pl.element() > 0).log())
     saw = ~pl.col("shown").str.contains(r"^[\[\]\s]*(none|nothing)?$")
     listed = numbers.list.len().fill_null(0) > 0
-    return people.with_columns(
+    people = people.with_columns(
         saw=pl.coalesce(saw, "saw"),
         stand_in=saw.fill_null(False) & ~listed,
         others=pl.when(listed).then(numbers.list.mean()).otherwise("others"),
         n_others=pl.when(listed).then(numbers.list.len()).otherwise("n_others").cast(pl.Int64),
     )
+    return people if people["revised"][0] else _with_means(people)
+
+
+def _with_means(people: pl.DataFrame) -> pl.DataFrame:
+    """One number that is the mean of the latest answers stands for those answers, which a control has too."""
+    people = people.with_columns(mean=pl.when(_listed().list.len() == 1).then(_listed().list.first()))
+    games = people.filter(pl.col("mean").is_not_null().any().over("group")).group_by("group").agg("given", "mean")
+    windows = {group: _window(np.array(given), np.array(means, float)) for group, given, means in games.rows()}
+    people = people.with_columns(window=pl.col("group").replace_strict(windows, default=1, return_dtype=pl.Int64))
+    averaged = pl.when(pl.col("mean").is_not_null(), pl.col("window") > 1)
+    count = pl.min_horizontal(pl.int_range(pl.len()).over("group"), "window")
+    return people.with_columns(
+        others=averaged.then(latest(pl.col("window"))).otherwise("others"),
+        n_others=averaged.then(count).otherwise("n_others"),
+    ).drop("mean", "window")
+
+
+def _window(given: np.ndarray, shown: np.ndarray) -> int:
+    """How many of the latest answers were averaged, but for rounding, for nine people in ten. 1 if no number fits."""
+    places = np.flatnonzero(~np.isnan(shown[1:])) + 1
+    if not places.size:
+        return 1
+    shown, sums = shown[places], np.concatenate([[0], given.cumsum()])
+    decimals = next((count for count in range(6) if (shown.round(count) == shown).all()), 6)
+    windows = np.array([*range(1, min(len(given), _WIDEST)), len(given)])
+    taken = np.minimum(places, windows[:, None])
+    misses = np.abs((sums[places] - sums[places - taken]) / taken - shown)
+    fits = (misses <= 0.501 * 10.0**-decimals).mean(axis=1)
+    return int(windows[fits.argmax()]) if fits.max() >= 0.9 else 1

@@ -11,7 +11,7 @@ from turncoat.features import needs
 from turncoat.features.assignment import Declared
 from turncoat.features.declaration import study
 from turncoat.features.estimates import on_scale
-from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, NO_CONTROL, Experiment, experiments
+from turncoat.groupthink.estimates.arms import FEW_CLUSTERS, Experiment, controlled
 from turncoat.inference.differences import Difference
 from turncoat.inference.measures import Mean
 from turncoat.inference.results import NOT_IDENTIFIED, SIZES, Result, results
@@ -66,7 +66,9 @@ def _difference(experiment: Experiment, arm: object, rows: pl.DataFrame) -> Diff
     games, in_both = pl.len().over("question", "exposed"), pl.col("exposed").n_unique().over("question") == 2
     # Without first answers to start from, a hard question in one arm would pass for an effect.
     paired = not experiment.people["revised"].any() and rows["question"].n_unique() > 2
-    if paired and rows.select(in_both.all()).item():
+    # Questions that the same group answers are not independent.
+    apart = pl.col("question").n_unique().over("cluster") == 1
+    if paired and rows.select((in_both & apart).all()).item():
         rows = rows.with_columns(cluster="question", n=1 / games)
         return Difference(Mean(rows, pl.col("value") * pl.col("n"), n="n"))
     return Difference(Mean(rows, "value"))
@@ -81,7 +83,8 @@ def _unequal(rows: pl.DataFrame, measure: str) -> str | None:
 
 def _effects(corpus: Corpus, randomized: Declared = None) -> list[tuple[Result, Difference]]:
     found = []
-    for experiment in (own for _, shape in experiments(corpus, randomized) for own in shape):
+    experiments, reason = controlled(corpus, randomized)
+    for experiment in experiments:
         for measure in _MEASURES:
             rows = outcome(experiment.people, measure)
             for arm in experiment.arms:
@@ -89,9 +92,9 @@ def _effects(corpus: Corpus, randomized: Declared = None) -> list[tuple[Result, 
                 keys["scale"] = experiment.people["scale"][0]
                 if (effect := _difference(experiment, arm, rows).named(**keys)).rows.height:
                     effect.identified = not (obstacle := experiment.obstacle(arm) or _unequal(effect.rows, measure))
-                    found.append(({**keys, "obstacle": obstacle}, effect))
+                    found.append(({**keys, "obstacle": obstacle, "arms": experiment.against([arm])}, effect))
     if not found:
-        raise NotAnswerable(NO_CONTROL)
+        raise NotAnswerable(reason)
     return found
 
 
@@ -119,7 +122,7 @@ def crowd_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
 
     Where people answer again, each is the change from the first round to the last, and the first two count only
     people who answer in both. Where they answer once, arms that share three or more questions are paired by
-    question. Every group counts the same, and so does every person who worked alone.
+    question, unless a cluster answers several. Every group counts the same, and so does every person who worked alone.
 
     Parameters
     ----------
@@ -157,7 +160,7 @@ def crowd_effects(corpus: Corpus, randomized: Declared = None) -> pl.DataFrame:
             row |= {name: math.exp(row[name]) for name in _NUMBERS if name != "p_value" and row[name] is not None}
         what = _MEASURES[about["measure"]] + " (in logs)" * (about["scale"] == "log")
         what += ", as a ratio," * (about["measure"] == "spread")
-        rows.append(row | {"measures": f"The effect of {row['contrast']} on {what}"})
+        rows.append(row | {"measures": f"The effect of {row['arms']} on {what}"})
     return results(
         pl.DataFrame(rows, _KEYS | _NUMBERS | SIZES | dict.fromkeys(("obstacle", "measures"), schema.TEXT)),
         simulated=corpus.games["simulated"].any(),

@@ -9,7 +9,7 @@ from turncoat import schema
 from turncoat.errors import InputError
 from turncoat.io import columns
 from turncoat.io.faults import LogError
-from turncoat.io.flat import debate, estimates, hosts, phases, screening
+from turncoat.io.flat import debate, estimates, hosts, phases, questions, screening
 from turncoat.io.flat.cells import KINDS, MISSING, SCORE, SPREADSHEET_ERRORS, TRUTH_VALUES, FlatRow
 from turncoat.io.flat.game import FlatGame
 from turncoat.io.flat.play import Play
@@ -43,9 +43,9 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
     frame = pl.DataFrame([_tidied(column) for column in sheet.frame])
     if "game" not in frame:
         frame = frame.with_columns(game=pl.lit(origin.name))
-    numeric = None if options.game else estimates.reading(sheet, frame)
-    if numeric == "only" or ("game_type" in frame and frame["game_type"].str.contains("(?i)^estimates?$").all()):
-        frame = estimates.with_points(sheet, frame)
+    numeric = None if options.game else estimates.reading(sheet, frame, has_pattern=options.extract is not None)
+    if numeric or ("game_type" in frame and frame["game_type"].str.contains("(?i)^estimates?$").all()):
+        frame = estimates.with_points(sheet, frame, numeric)
     if "text" not in frame and "choice" in frame:
         frame = frame.with_columns(kind=pl.col("kind").fill_null("vote") if "kind" in frame else pl.lit("vote"))
     if "round" not in frame:
@@ -60,10 +60,13 @@ def read(sheet: Sheet, options: ReadOptions, corpus: str = "flat") -> Iterator[F
         renamed[phases.OWN_NAME] = phases.OWN_NAME
     alike: dict[str, str] = {}
     has_quests = "kind" in frame and "quest" in frame["kind"]
-    for game_id, rows in _games(sheet, frame):
+    games = _games(sheet, frame)
+    for game_id, rows, reading in (
+        ((*game, None) for game in games) if options.game else questions.split(games, numeric, own, origin)
+    ):
         game = FlatGame(game_id, origin.source, corpus, renamed)
         try:
-            _fill(game, rows, options, numeric, has_rounds="round" in frame, has_quests=has_quests)
+            _fill(game, rows, options, reading, has_rounds="round" in frame, has_quests=has_quests)
             if not (game.rows["utterances"] or game.rows["votes"] or game.rows["proposals"] or _has_ballots(game)):
                 # Such as a spreadsheet's row of totals.
                 origin.issues.extend(issue | {"game_id": None} for issue in game.rows["load_issues"])
@@ -109,7 +112,7 @@ def _fill(
         hosts.set_apart(game, rows, hosts.of(game.rules))
     setup.seat_players()
     unparsed = debate.settle_answers(game, rows, options.extract) if game.is_debate else ()
-    estimates.drop_words(game, rows)
+    estimates.settle(game, rows, numeric)
     Play(setup, unparsed).play()
 
 
