@@ -96,9 +96,9 @@ def compared(
     if any(map(len, contests)):
         note = "A group's games come from one contest, so they are resampled, and describe that contest alone."
         table = table.with_columns(with_note(pl.lit(True), note))
-    if by not in ("team", "role") and (note := _unlike_teams(used, corpus, by)):
-        warnings.warn(note, stacklevel=3)
-        table = table.with_columns(with_note(pl.lit(True), note))
+    if by not in ("team", "role") and (caution := _unlike_teams(used, corpus, by)):
+        warnings.warn(caution, stacklevel=3)
+        table = table.with_columns(with_note(pl.lit(True), caution))
     return table
 
 

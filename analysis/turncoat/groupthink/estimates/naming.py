@@ -34,7 +34,8 @@ def _sees(name: str) -> bool | None:
 
 def named_controls(column: str, levels: Sequence[Any]) -> list[Any]:
     """True and 0 mean nothing by themselves: the control is true in ``alone``, and false in ``social``."""
-    sees = _sees(column)
+    # By convention, arm 0 is the control.
+    sees = bool(re.fullmatch("(?i)arm|cond(ition)?", column)) or _sees(column)
     switches = [_SWITCH.get(str(level).lower()) for level in levels]
     if sees or (sees is False and None not in switches):
         found = [level for level, is_on in zip(levels, switches, strict=True) if is_on is (not sees)]
