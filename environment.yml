@@ -37,7 +37,7 @@ dependencies:
   - scipy
   - seaborn
   - tenacity>=9
-  - tokenizers
+  - tokenizers<1
   - typer>=0.16
   - pip
   - pip:

@@ -24,6 +24,7 @@ from .alignment import stance_rates as stance_rates
 from .alignment import stances_against_beliefs as stances_against_beliefs
 from .alignment import structural_balance as structural_balance
 from .annotate.claim_scoring import score_claims as score_claims
+from .annotate.encoder.stances import encoder_stances as encoder_stances
 from .annotate.llm_claims import llm_claims as llm_claims
 from .annotate.llm_labels import llm_labels as llm_labels
 from .annotate.llm_stances import llm_stances as llm_stances

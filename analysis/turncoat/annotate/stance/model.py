@@ -127,7 +127,11 @@ def linear(inputs: Floats | sparse.sparray, weights: Floats) -> Floats:
 
 @cache
 def shipped_model() -> Model:
-    with np.load(WEIGHTS_FILE, allow_pickle=False) as stored:
+    return stored_model(WEIGHTS_FILE)
+
+
+def stored_model(path: Path) -> Model:
+    with np.load(path, allow_pickle=False) as stored:
         arrays = {field.name: stored[field.name] for field in fields(Model)}
         for name in _HASHED:
             full = np.zeros((BUCKETS + 1, arrays[name].shape[1]), np.float32)

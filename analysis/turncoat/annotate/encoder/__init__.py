@@ -1,0 +1,1 @@
+"""The optional reader of stances: a small pretrained encoder, fine-tuned."""
