@@ -102,7 +102,8 @@ def fine_tune(examples: Examples, chosen: pl.Expr, path: Path) -> None:
     )
     for batch in track(batches, f"Fine-tuning, with {path.stem} left out"):
         mentions, inputs = passages.inputs(batch)
-        outputs = network(**{name: torch.from_numpy(values) for name, values in inputs.items()})
+        with torch.autocast("cpu", enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+            outputs = network(**{name: torch.from_numpy(values) for name, values in inputs.items()}).float()
         pairs = np.unique(found.pair_of[mentions])
         apart = torch.from_numpy(pairs[:, None] != found.pair_of[mentions])
         scores = outputs[:, 0].masked_fill(apart, -torch.inf).softmax(dim=1) @ outputs[:, 1:]
