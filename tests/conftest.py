@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 import llama
 import turncoat as tc
 from chat_server import ChatServer
-from turncoat.llm import endpoint
+from turncoat.llm import endpoint, source
 
 matplotlib.use("Agg")
 settings.register_profile(
@@ -46,7 +46,7 @@ def close_figures():
 
 @pytest.fixture
 def chat_server(tmp_path, monkeypatch):
-    monkeypatch.setattr(endpoint, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(source, "cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr(endpoint, "FIRST_PAUSE", 0.001)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     server = ChatServer()
@@ -63,5 +63,5 @@ def llama_url():
 
 @pytest.fixture
 def tiny_model(llama_url, tmp_path, monkeypatch):
-    monkeypatch.setattr(endpoint, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(source, "cache_folder", lambda: tmp_path / "cache")
     return tc.ChatModel("tiny", llama_url, max_tokens=200, concurrency=2)

@@ -8,6 +8,7 @@ from . import turn_order as turn_order
 from .agents.avalon.benchmark import run_avalon as run_avalon
 from .agents.avalon.examples import avalon_examples as avalon_examples
 from .agents.avalon.scores import avalon_scores as avalon_scores
+from .agents.avalon.tuning import tune_avalon as tune_avalon
 from .agents.revac.agent import RevacAgent as RevacAgent
 from .agents.revac.benchmark import run_revac as run_revac
 from .agents.revac.scores import revac_scores as revac_scores
@@ -97,7 +98,9 @@ from .hallucination import trace_claim as trace_claim
 from .inference.measures import Excess as Excess
 from .inference.measures import Mean as Mean
 from .inference.measures import Rate as Rate
+from .llm.choices import option_probabilities as option_probabilities
 from .llm.client import ChatModel as ChatModel
+from .llm.local.model import LocalModel as LocalModel
 from .loading import load as load
 from .play.running import plan_experiment as plan_experiment
 from .play.running import run_experiment as run_experiment

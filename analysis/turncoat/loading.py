@@ -14,6 +14,7 @@ from turncoat.corpus.setting import played_as
 from turncoat.corpus.store import MANIFEST, is_saved_corpus, scan_tables
 from turncoat.datasets.catalog import NAMES
 from turncoat.datasets.public import public_corpus
+from turncoat.datasets.recorded import RUNS, recorded_corpus
 from turncoat.errors import InputError, unknown
 from turncoat.games import Game
 from turncoat.io.faults import LogError, issue_row, nothing_read, place_of
@@ -40,9 +41,9 @@ def load(
     source
         The name of a public corpus, which is downloaded once: ``aiwolf-nlp``, ``avalon-agents``, ``avalon-nlu``,
         ``clinicians``, ``clocktower``, ``grail-avalon``, ``llmafia``, ``mafiascope``, ``revac`` or
-        ``wisdom-of-threads``. Or a path; a pandas or polars frame; a list of rows or chat messages; a Hugging Face
-        data set; a ConvoKit corpus; or a list of these, to be joined. For a folder with the name of a corpus, write
-        ``./revac``.
+        ``wisdom-of-threads``. Or our runs of real models, which ship: ``conformity-trials`` or ``cascade-chains``.
+        Or a path; a pandas or polars frame; a list of rows or chat messages; a Hugging Face data set; a ConvoKit
+        corpus; or a list of these, to be joined. For a folder with the name of a corpus, write ``./revac``.
     columns : mapping, optional
         Your own names for a flat log's columns, as in ``{"speaker": "agent"}``. None says that there is no such
         column: for ``game``, that each file is one game, and for ``round``, that rounds follow from turn-taking.
@@ -118,6 +119,8 @@ def _open(source: Any, options: ReadOptions) -> Corpus:
             return _open_each(source, options)
     if isinstance(source, str) and source in NAMES:
         return public_corpus(source, probes=options.probes)
+    if isinstance(source, str) and source in RUNS:
+        return recorded_corpus(source)
     if isinstance(source, str | os.PathLike):
         return _open_path(os.fspath(source), options)
     return Corpus(read_object(source, options))
@@ -145,6 +148,6 @@ def _open_path(typed: str, options: ReadOptions) -> Corpus:
     if not os.path.exists(path) or not typed:  # noqa: PTH110  (Path.exists raises on a name that is too long)
         if path.suffix or len(path.parts) > 1:
             raise InputError(f"{typed}: no such file or folder. Check the path.")
-        raise InputError(f"There is no file or folder {typed!r}. {unknown('corpus', typed, NAMES)}")
+        raise InputError(f"There is no file or folder {typed!r}. {unknown('corpus', typed, (*NAMES, *RUNS))}")
     folder = path.parent if path.name == MANIFEST else path
     return Corpus(scan_tables(folder) if is_saved_corpus(folder) else read_path(path, options))

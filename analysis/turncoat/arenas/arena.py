@@ -10,6 +10,7 @@ from turncoat.arenas.settings import Settings
 from turncoat.arenas.table import Table
 from turncoat.corpus.builder import Row
 from turncoat.errors import InputError
+from turncoat.llm.choices import Posed
 
 Arm = bool | str
 Own = TypeVar("Own", bound=Settings)
@@ -92,6 +93,10 @@ class Arena(ABC, Generic[Own]):
         if "speaker" in row:
             return {"player": row["speaker"], "says": row["text"]}
         return {"host": row["text"]} if "text" in row else None
+
+    def posed(self, turn: Turn) -> Posed | None:
+        """The turn as a question, where a model is to give its probability for each option and no words."""
+        return None
 
     def move(self, player: str, move: Move) -> None:
         """A move that is not allowed is refused, and changes nothing. One with a ``fault`` is always taken."""

@@ -1,6 +1,6 @@
 """The player interface. A script, a model or a person gets a turn, and gives a move."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from turncoat.arenas.settings import Chance, Settings
@@ -39,7 +39,8 @@ class Turn(NamedTuple):
 class Move(NamedTuple):
     """With a ``fault``, the move has no words and no choice. ``raw`` is the reply as it came. A script has none.
 
-    ``dropped`` names the model's options that its server does not support.
+    ``dropped`` names the model's options that its server does not support. In an arena that asks for them,
+    ``chances`` has the probability of each option, and ``on_options`` that of a reply which begins with one at all.
     """
 
     words: str = ""
@@ -50,6 +51,8 @@ class Move(NamedTuple):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     dropped: Sequence[str] = ()
+    chances: Mapping[str, float] | None = None
+    on_options: float | None = None
 
     @property
     def target(self) -> str | None:

@@ -54,14 +54,16 @@ def bench(
     test_only: Annotated[bool, _avalon("--test-only", "Ask only about the games that --export holds out.")] = False,
     export: Annotated[bool, _avalon("--export", "Write train.jsonl and test.jsonl for fine-tuning, and stop.")] = False,
     encoding: Encoding = None,
+    local: models.Local = None,
 ) -> None:
     """Run a model on a benchmark, and set it beside the baselines, the published scores and the runs in --out.
 
-    Without --model, only the table is made. Replies are kept on disk, so a stopped run resumes.
+    Without --model or --local, only the table is made. Replies are kept on disk, so a stopped run resumes.
     """
     from turncoat.agents.avalon import prompts
     from turncoat.agents.runs import bench_outputs, save_runs
     from turncoat.llm.client import ChatModel
+    from turncoat.llm.local.model import LocalModel
     from turncoat.loading import open_source
 
     if benchmark not in _CORPORA:
@@ -70,11 +72,15 @@ def bench(
     for_avalon = {"--task": task, "--context": context, "--evidence": evidence, "--test-only": test_only}
     _refuse(for_avalon | {"--export": export} if benchmark == "revac" else for_revac, f"is not for {benchmark}")
     _refuse({"--judge-url": judge_url and not judge}, "needs --judge")
+    _refuse({"--model": local and model, "--base-url": local and base_url}, "does not go with --local")
+    model = model or local
     for_a_model = {"--base-url": base_url, "--game": game, "--budget": budget is not None, **for_revac}
     if export:
-        _refuse(for_a_model | {"--model": model, "--test-only": test_only}, "does not go with --export")
+        _refuse(
+            for_a_model | {"--local": local, "--model": model, "--test-only": test_only}, "does not go with --export"
+        )
     elif not model:
-        _refuse(for_a_model | for_avalon, "needs --model")
+        _refuse(for_a_model | for_avalon, "needs --model or --local")
     choices: dict[str, Any] = {
         "task": task or prompts.TASKS,
         "context": context or prompts.CONTEXTS,
@@ -94,12 +100,18 @@ def bench(
         return _export(corpus, out, choices)
     if model:
         shared: dict[str, Any] = {"concurrency": concurrency, "max_tokens": max_tokens, "timeout": timeout}
-        asked = ChatModel(model, base_url, key_variable=key_variable, temperature=temperature, **shared)
+
+        def connect(name: str, url: str | None, key: str, temperature: float = 0.0) -> ChatModel:
+            if local and not url:
+                return LocalModel(name, temperature=temperature, max_tokens=max_tokens)
+            return ChatModel(name, url, key_variable=key, temperature=temperature, **shared)
+
+        asked = connect(model, base_url, key_variable, temperature)
         games = _chosen(corpus, game, test_only)
         if benchmark == "revac":
             # One host's key is never sent to another.
             url, key = (judge_url, _JUDGES_KEY) if judge_url else (base_url, key_variable)
-            grader = ChatModel(judge, url, key_variable=key, **shared) if judge else None
+            grader = connect(judge, url, key) if judge else None
             answers = _run_revac(games, asked, agent, judge=grader, budget=budget, seed=seed)
         else:
             from turncoat.agents.avalon.benchmark import run_avalon

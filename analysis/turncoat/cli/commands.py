@@ -13,12 +13,14 @@ from turncoat.cli.explore import explore
 from turncoat.cli.export import export
 from turncoat.cli.figures import paper, report
 from turncoat.cli.play import play
+from turncoat.cli.tune import tune
 from turncoat.errors import TurncoatError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(paper)
 app.command()(report)
 app.command()(bench)
+app.command()(tune)
 app.command()(check)
 app.command()(export)
 app.command()(play)

@@ -1,7 +1,7 @@
 """What the commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -91,3 +91,11 @@ def warn_of_issues(corpus: "Corpus") -> None:
     for severity in ("error", "warning"):
         if count := corpus.load_issues.filter(severity=severity).height:
             say(f"Reading gave {count:,} {severity}(s). `turncoat check` lists them.", err=True)
+
+
+def with_verdict(row: dict[str, Any]) -> str:
+    """A difference in points, its interval and its verdict."""
+    from turncoat.corpus.prose import quote
+
+    corrected = row["verdict"] == "no evidence" and (row["ci_low"] or 0) * (row["ci_high"] or 0) > 0
+    return f"{quote(row, 'points')}: {row['verdict']}" + ", once the number of tests is allowed for" * corrected

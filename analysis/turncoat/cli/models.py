@@ -10,6 +10,9 @@ def _option(name: str, explanation: str) -> Any:
 
 
 Model = Annotated[str | None, _option("--model", "The model's name at the endpoint.")]
+Local = Annotated[
+    str | None, _option("--local", "In place of an endpoint: an open model on the hub or in a folder, run here.")
+]
 BaseUrl = Annotated[str | None, _option("--base-url", "Such as http://localhost:8080/v1. By default OPENAI_BASE_URL.")]
 KeyVariable = Annotated[str, _option("--key-variable", "The environment variable that holds the key.")]
 Concurrency = Annotated[int, _option("--concurrency", "The most requests under way at once.")]

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from turncoat.cli.common import say
-from turncoat.cli.models import BaseUrl, Model
+from turncoat.cli.common import say, with_verdict
+from turncoat.cli.models import BaseUrl, Local, Model
+from turncoat.errors import InputError
 
 if TYPE_CHECKING:
     from turncoat.corpus.bundle import Corpus
 
-_EXAMPLES = "hidden-tally, planted-rule, persuasion, revac-versions or debate"
+_EXAMPLES = "conformity, chains, cures, hidden-tally, planted-rule, persuasion, revac-versions or debate"
 
 
 def play(
@@ -27,12 +28,17 @@ def play(
     concurrency: Annotated[int | None, typer.Option("--concurrency", help="The most games under way at once.")] = None,
     model: Model = None,
     base_url: BaseUrl = None,
+    local: Local = None,
 ) -> None:
     """Play and record an experiment. Options replace the file's keys, and running it again resumes."""
     from turncoat.play.running import plan_experiment, run_experiment
 
     settings = _given(games=games, seed=seed, budget=budget, concurrency=concurrency)
-    settings |= _given(model=_given(name=model, base_url=base_url) or None)
+    for other, given in {"--model": model, "--base-url": base_url, "--scripted": scripted}.items():
+        if given and local is not None:
+            raise InputError(f"{other} does not go with --local. Give one of them.")
+    chosen = {"name": local, "local": True} if local is not None else _given(name=model, base_url=base_url)
+    settings |= _given(model=chosen or None)
     if dry_run:
         say(plan_experiment(file, scripted=scripted, settings=settings))
         return
@@ -46,7 +52,12 @@ def play(
     ):
         if count := lost.filter(flag="unparsed").height:
             say(f"{count:,} of {total:,} {what} could not be used: see the {table} flagged `unparsed`.", err=True)
-    _show_results(corpus)
+    of_trials = "p_lure" in corpus.votes
+    _show_results(corpus, only_primary=of_trials)
+    if of_trials:
+        from turncoat.cli.trials import show_curve
+
+        show_curve(corpus, out.expanduser())
     say(f"For figures: turncoat report {out}")
 
 
@@ -54,7 +65,7 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _show_results(corpus: "Corpus") -> None:
+def _show_results(corpus: "Corpus", only_primary: bool) -> None:
     from contextlib import suppress
 
     from turncoat.corpus.prose import quote
@@ -64,12 +75,12 @@ def _show_results(corpus: "Corpus") -> None:
 
     mark = " (SIMULATED)" if corpus.games["simulated"].any() else ""
     with suppress(NotAnswerable):
-        for (contrast,), rows in treatment_effects(corpus).group_by("contrast", maintain_order=True):
-            say(f"Effect of {contrast}{mark}:")
+        effects = treatment_effects(corpus)
+        effects = effects.filter("primary") if only_primary and effects["primary"].any() else effects
+        for (contrast, primary), rows in effects.group_by("contrast", "primary", maintain_order=True):
+            say(f"{'Primary contrast,' if primary else 'Effect of'} {contrast}{mark}:")
             for row in rows.iter_rows(named=True):
-                corrected = row["verdict"] == "no evidence" and (row["ci_low"] or 0) * (row["ci_high"] or 0) > 0
-                note = ", once the number of tests is allowed for" * corrected
-                say(f"  {row['outcome']:<16} {quote(row, 'points')}: {row['verdict']}{note}")
+                say(f"  {row['outcome']:<16} {with_verdict(row)}")
     if corpus.beliefs.height and not corpus.games["parent_id"].count():
         say(f"Listeners who turn to the accused, less the placebo{mark}:\n  {_first_accusation(corpus)}")
     with suppress(NotAnswerable):

@@ -34,6 +34,15 @@ exact_answers = Need(
     "These answers are numeric estimates, so it means little whether one equals another or the truth. For their pull "
     "on each other see herding, and for their spread and error crowd_effects.",
 )
+
+
+def trials_of(condition: str, experiment: str) -> Need:
+    return Need(
+        lambda corpus: "p_lure" in corpus._columns("votes") and condition in corpus._columns("games"),
+        f"These are no trials of `turncoat play {experiment}`, which records a model's probability for each answer.",
+    )
+
+
 known_teams = Need(lambda corpus: corpus.players["team"].count() > 0, "No player's team is known in these games.")
 open_ballots = Need(
     lambda corpus: bool(corpus.ballots["order"].ne_missing("simultaneous").any()),

@@ -2,6 +2,8 @@ from .aliases import candour as candour
 from .aliases import echoed_wording as echoed_wording
 from .aliases import following as following
 from .calibration import herding_calibration as herding_calibration
+from .chains import error_reach as error_reach
+from .conforming import conformity_curve as conformity_curve
 from .contagion import label_spread as label_spread
 from .convergence import cascades as cascades
 from .designs.forks import fork_effects as fork_effects

@@ -10,6 +10,7 @@ from turncoat.corpus.earlier import with_sums_before
 from turncoat.corpus.parts import by_partition
 from turncoat.corpus.pooling import IS_PLAY
 from turncoat.features.ballots import QUESTION, confederates, decided_votes
+from turncoat.features.trials import trial_answers
 
 OUTCOMES = {
     "agreement": "pairs of votes that agree",
@@ -24,10 +25,14 @@ OUTCOMES = {
     "good_wins": "games that good wins",
     "accuracy": "last answers that are right",
     "takes_lure": "last answers that are the lure",
+    "lure_probability": "probability that goes to the lure",
+    "lure_at_end": "probability that a chain's last agent gives the lure",
     "right_to_wrong": "right first answers that end wrong",
     "wrong_to_right": "wrong first answers that end right",
     "unparsed": "votes that could not be read",
 }
+#: Their hits are sums of probabilities, and no counts.
+PROBABILITIES = ("lure_probability", "lure_at_end")
 Counts = Iterator[tuple[str, pl.DataFrame]]
 _VOTER = ["game_id", "voter"]
 
@@ -41,6 +46,7 @@ def outcome_counts(corpus: Corpus) -> pl.DataFrame:
     parts = [
         *_in_ballots(corpus, free.filter(~answers), everyone),
         *_in_answers(corpus, free.filter(answers)),
+        *_in_trials(corpus),
         *_in_talk(corpus),
         ("good_wins", _share(corpus.games, pl.col("winner") == "good")),
         ("unparsed", _unparsed(corpus, free)),
@@ -114,6 +120,12 @@ def _in_answers(corpus: Corpus, answers: pl.DataFrame) -> Counts:
     both = last.filter(pl.col("last") > pl.col("first")).join(first.select(*_VOTER, was_right="right"), on=_VOTER)
     yield "right_to_wrong", _share(both.filter("was_right"), ~pl.col("right"))
     yield "wrong_to_right", _share(both.filter(~pl.col("was_right")), pl.col("right"))
+
+
+def _in_trials(corpus: Corpus) -> Counts:
+    trials = trial_answers(corpus)
+    yield "lure_probability", _share(trials, pl.col("p_lure"))
+    yield "lure_at_end", _share(trials.filter("ends_chain"), pl.col("p_lure"))
 
 
 def _in_talk(corpus: Corpus) -> Counts:

@@ -14,7 +14,7 @@ from turncoat.features import needs
 from turncoat.features.assignment import ORDERS, Declared, declared, is_random
 from turncoat.features.declaration import study
 from turncoat.groupthink.designs.assigned import CONTROL
-from turncoat.groupthink.treatment_outcomes import OUTCOMES, outcome_counts
+from turncoat.groupthink.treatment_outcomes import OUTCOMES, PROBABILITIES, outcome_counts
 from turncoat.inference.measures import Slope
 from turncoat.inference.results import Result, design_results
 from turncoat.inference.slopes import fitted_slope
@@ -55,10 +55,14 @@ def _effects(corpus: Corpus, *, randomized: Declared = None) -> list[_Effect]:
     used = pl.concat([games["game_id"] for _, games in designs]).unique()
     corpus = corpus.select(used) if len(used) < len(corpus) else corpus
     counts, effects = outcome_counts(corpus), []
-    for (about, games), outcome in product(designs, OUTCOMES):
+    contrasts = [(about | {"outcome": outcome}, games) for (about, games), outcome in product(designs, OUTCOMES)]
+    primary = [*_primary(corpus)]
+    named = [about for about, _ in primary]
+    for about, games in (*primary, *(own for own in contrasts if own[0] not in named)):
+        outcome = about["outcome"]
         cells = counts.filter(outcome=outcome).join(games, on="game_id").sort("game_id")
         if cells["treated"].n_unique() == 2 and (outcome != "unparsed" or cells["hits"].sum()):
-            effects.append(_Effect(cells).named(**about, outcome=outcome))
+            effects.append(_Effect(cells.with_columns(primary=about in named)).named(**about))
     if not effects:
         reason = "The arms have no outcome in common: that takes votes, answers or winners in both."
         raise NotAnswerable(reason if needs.exact_answers.holds(corpus) else needs.exact_answers.reason)
@@ -88,7 +92,8 @@ def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.Data
         ``experiment``, ``treatment``, ``arm``, ``control``, both in words as ``contrast``, and ``outcome``; its
         share in the arm (``observed``) and in the control (``baseline``); their difference ``estimate`` with
         ``ci_low`` and ``ci_high``; ``p_value`` and ``p_adjusted`` (Holm, over all rows), on which the ``verdict``
-        rests; ``n`` trials, ``n_games``, ``n_clusters`` and ``reason``.
+        rests; ``n`` trials, ``n_games``, ``n_clusters`` and ``reason``. A contrast that the experiment's file named
+        beforehand comes first, is marked ``primary``, and is not corrected.
 
     Raises
     ------
@@ -110,10 +115,37 @@ def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.Data
     >>> table.select("contrast", "outcome", pl.col("estimate").round(2), "verdict").row(0)
     ('visible', 'agreement', 0.17, 'effect')
     """
-    rows = [own.rows.select(*_KEYS).row(0, named=True) | own.row() for own in _effects(corpus, randomized=randomized)]
+    effects = _effects(corpus, randomized=randomized)
+    rows = [own.rows.select(*_KEYS, "primary").row(0, named=True) | own.row() for own in effects]
     for row in rows:
+        row["in_family"] = not row["primary"]
         row["measures"] = f"The effect of {row['contrast']} on the share of {OUTCOMES[row['outcome']]}"
-    return design_results(rows, _KEYS, corpus.games["simulated"].any())
+    table = design_results(rows, _KEYS, corpus.games["simulated"].any())
+    return table.with_columns(primary=pl.Series([row["primary"] for row in rows]))
+
+
+def _primary(corpus: Corpus) -> Iterator[tuple[Result, pl.DataFrame]]:
+    """The contrast that each experiment's file named before the run."""
+    for games in corpus.games.sort("experiment").partition_by("experiment") if "experiment" in corpus.games else ():
+        try:
+            own = json.loads(games["meta"][0])["design"]["primary"]
+            name, among = own["condition"], {other: _spelled(arm) for other, arm in own["among"].items()}
+        except (ValueError, LookupError, TypeError):
+            continue
+        level, arm, control = pl.col(name).cast(pl.String), _spelled(own["arm"]), _spelled(own["control"])
+        pair = games.filter(level.is_in([arm, control]), *(pl.col(k).cast(pl.String) == v for k, v in among.items()))
+        about = _contrast(games["experiment"][0], name, arm, control) | {"outcome": own["outcome"]}
+        about["contrast"] += "".join(f", where {other} is {fixed}" for other, fixed in among.items())
+        yield about, pair.select("game_id", "cluster", treated=level == arm)
+
+
+def _contrast(experiment: Any, name: str, arm: str, control: str) -> Result:
+    words = name if (arm, control) == ("true", "false") else f"{name} {arm} against {control}"
+    return {"experiment": experiment, "treatment": name, "arm": arm, "control": control, "contrast": words}
+
+
+def _spelled(arm: bool | str) -> str:
+    return str(arm).lower() if isinstance(arm, bool) else arm
 
 
 def _designs(corpus: Corpus, names: list[str]) -> Iterator[tuple[Result, pl.DataFrame]]:
@@ -129,8 +161,7 @@ def _designs(corpus: Corpus, names: list[str]) -> Iterator[tuple[Result, pl.Data
         for (label,), part in arms.group_by("experiment", maintain_order=True):
             control, *others = _in_order(name, part)
             for arm in others if len(others) < _MOST_ARMS else ():
-                about = {"experiment": label, "treatment": name, "arm": arm, "control": control}
-                about["contrast"] = name if (arm, control) == ("true", "false") else f"{name} {arm} against {control}"
+                about = _contrast(label, name, arm, control)
                 pair = part.filter(pl.col("level").is_in([arm, control]))
                 yield about, pair.select("game_id", "cluster", treated=pl.col("level") == arm)
 
@@ -150,7 +181,7 @@ def _in_order(name: str, games: pl.DataFrame) -> list[str]:
     levels = games["level"].unique().sort()
     try:
         listed: Any = json.loads(games["meta"][0])["design"]["conditions"][name]
-        order = [str(arm).lower() if isinstance(arm, bool) else arm for arm in listed]
+        order = [*map(_spelled, listed)]
     except (ValueError, LookupError, TypeError):
         order = [*levels.filter(levels.str.contains(CONTROL))]
     return [*dict.fromkeys(level for level in (*order, *levels) if level in levels)]
@@ -160,8 +191,11 @@ def _least_variance(cells: pl.DataFrame) -> float:
     """A few clusters can agree by luck, as when a rare thing never happens. Their spread then says too little.
 
     Separate arms get at least the variance of independent trials. Where clusters are played in both arms, the
-    variance is at least McNemar's for the fewest trials that could have differed, and one more.
+    variance is at least McNemar's for the fewest trials that could have differed, and one more. A probability is
+    no such toss of a coin.
     """
+    if cells["outcome"][0] in PROBABILITIES:
+        return 0.0
     rate, treated = pl.col("hits").sum() / pl.col("trials").sum(), pl.col("treated")
     arm_n, control_n = (float(cells.filter(treated=side)["trials"].sum()) for side in (True, False))
     rates = cells.group_by("cluster", "treated").agg(rate=rate, n=pl.col("trials").sum())

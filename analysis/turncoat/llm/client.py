@@ -12,6 +12,7 @@ from turncoat.interrupts import as_finished
 from turncoat.llm.answers import Schema, parse
 from turncoat.llm.completion import Completion, count_tokens
 from turncoat.llm.endpoint import Endpoint
+from turncoat.llm.source import Source
 from turncoat.terminal import printable, progress_bar
 from turncoat.thoughts import split_thoughts
 
@@ -77,9 +78,11 @@ class ChatModel:
             raise InputError("concurrency, max_tokens, attempts and timeout must all be positive.")
         if not key_variable.isidentifier():
             raise InputError("key_variable is the name of an environment variable, not the key itself.")
-        self.model, self._concurrency, self._max_tokens = model, concurrency, max_tokens
+        self._serve(model, Endpoint(address, key_variable, timeout, attempts), concurrency, temperature, max_tokens)
+
+    def _serve(self, model: str, source: Source, concurrency: int, temperature: float, max_tokens: int) -> None:
+        self.model, self._endpoint, self._concurrency, self._max_tokens = model, source, concurrency, max_tokens
         self._options = {"model": model, "temperature": temperature, "max_tokens": max_tokens}
-        self._endpoint = Endpoint(address, key_variable, timeout, attempts)
 
     @property
     def dropped_options(self) -> list[str]:

@@ -14,7 +14,8 @@ _OPTIONS = {
 _ANY_OPTION = "|".join(_OPTIONS.values())
 # Some servers quote the request, which names every option and may hold any words.
 _ECHO = re.compile(
-    rf"""(["'])(?:{_ANY_OPTION}|type)\1: ?(?:[-\d{{]|["']json_schema)|(["'])content\2: ?(["'])(?:\\.|(?!\3).)*"""
+    rf"""(["'])(?:{_ANY_OPTION}|type|(?:top_)?logprobs)\1: ?(?:[-\d{{]|true|["']json_schema)"""
+    r"""|(["'])content\2: ?(["'])(?:\\.|(?!\3).)*"""
 )
 _UNSUPPORTED = re.compile(
     r"unsupported|unavailable|unknown|unrecogni[sz]ed|unexpected|deprecated|\bextra.(?:field|input|forbidden|param)"
@@ -96,6 +97,10 @@ def unsupported_option(message: str, sent: Collection[str]) -> str | None:
 def option_named(message: str) -> str | None:
     words = _own_words(message).replace("max_completion_tokens", "max_tokens")
     return next((name for name, sign in _OPTIONS.items() if re.search(sign, words)), None)
+
+
+def is_about_logprobs(message: str) -> bool:
+    return bool(re.search(r"log.?prob", _own_words(message)))
 
 
 def concerns_one_request(status: int | None, message: str) -> bool:

@@ -1,6 +1,7 @@
 """What a server's reply holds: speech, thought, and whether the model got to the end."""
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 _CHARACTERS_IN_A_TOKEN = 3.5
@@ -15,6 +16,7 @@ class Completion(NamedTuple):
 
     ``refused`` says why this one request got no reply, such as its length. ``thought`` is reasoning that came apart
     from the text, ``dropped`` names the options that were not sent, and ``repaired`` marks a second try.
+    ``first_tokens`` are some with which the reply could have begun, each with its probability.
     """
 
     text: str
@@ -25,10 +27,11 @@ class Completion(NamedTuple):
     thought: str = ""
     dropped: tuple[str, ...] = ()
     repaired: bool = False
+    first_tokens: Sequence[tuple[str, float]] = ()
 
     @property
     def is_whole(self) -> bool:
-        return bool(self.text.strip()) and not self.cut_off and not self.refused
+        return bool(self.first_tokens or (self.text.strip() and not self.cut_off)) and not self.refused
 
 
 def error_in(reply: Any) -> Any:
@@ -55,7 +58,14 @@ def read_completion(choice: Mapping[str, Any], usage: Mapping[str, Any], clean: 
         return Completion("", *used, refused=f"the model refused (refusal: {clean(refusal):.300})")
     said = "".join(part.get("text") or "" for part in parts if _is_speech(part))
     thoughts = [message.get("reasoning_content") or message.get("reasoning"), *(p for p in parts if not _is_speech(p))]
-    return Completion(clean(said), *used, cut_off=ending in _CUT_OFF, thought=clean(_words(thoughts)))
+    completion = Completion(clean(said), *used, cut_off=ending in _CUT_OFF, thought=clean(_words(thoughts)))
+    return completion._replace(first_tokens=[(clean(token), chance) for token, chance in _first_tokens(choice)])
+
+
+def _first_tokens(choice: Mapping[str, Any]) -> list[tuple[str, float]]:
+    first = ((choice.get("logprobs") or {}).get("content") or [{}])[0]
+    known = [own for own in first.get("top_logprobs") or () if own["logprob"] is not None]
+    return [(own["token"], math.exp(min(own["logprob"], 0))) for own in known]
 
 
 def _ending(choice: Mapping[str, Any]) -> str:

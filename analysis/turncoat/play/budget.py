@@ -8,7 +8,7 @@ from pathlib import Path
 
 from turncoat.errors import TurncoatError
 from turncoat.llm.completion import Completion, count_tokens
-from turncoat.llm.endpoint import Body, Endpoint
+from turncoat.llm.source import Body, Source
 
 # A chat template adds a few tokens to each message.
 _TOKENS_AROUND_A_MESSAGE = 16
@@ -51,7 +51,7 @@ class Budget:
 class Meter:
     """Stands between a model and its endpoint for one turn. A reply from the cache is counted, but costs nothing."""
 
-    def __init__(self, endpoint: Endpoint, budget: Budget) -> None:
+    def __init__(self, endpoint: Source, budget: Budget) -> None:
         self.completions: list[Completion] = []
         self._endpoint, self._budget = endpoint, budget
 

@@ -9,12 +9,14 @@ from typing import Any
 
 from turncoat.agents.revac.agent import VERSIONS
 from turncoat.arenas import ARENAS
+from turncoat.arenas.arena import Arm
 from turncoat.arenas.settings import Settings, parse
 from turncoat.errors import InputError, naming, unknown
 from turncoat.files import shipped
+from turncoat.groupthink.treatment_outcomes import OUTCOMES
 from turncoat.io.logfile import LogFile
 from turncoat.io.options import ReadOptions
-from turncoat.play.settings import VERSION, Entrant, Experiment, with_tables
+from turncoat.play.settings import VERSION, Entrant, Experiment, Primary, with_tables
 
 Document = dict[str, Any]
 
@@ -73,6 +75,8 @@ def experiment_from(document: Mapping[str, Any], *, scripted: bool = False) -> E
         raise InputError("`name` may hold only letters, digits, dots and dashes, and at most 60 of them.")
     _check_conditions(experiment)
     _check_players(experiment)
+    if experiment.primary:
+        _check_primary(experiment.primary, experiment.conditions)
     for table in [] if experiment.fork else sorted(filter(document.get, experiment.idle_tables)):
         raise InputError(f"`{table}` would do nothing, since [conditions] does not name it. Add it there.")
     return experiment
@@ -96,6 +100,8 @@ def _named(entrant: Entrant, place: int, scripted: bool) -> Entrant:
         # A script must never pass for the model that it stands in for.
         own = entrant.name or entrant.version or ("" if place == 1 else str(place))
         return entrant.model_copy(update={"kind": "scripted", "version": "", "name": f"scripted {own}".strip()})
+    if entrant.model.revision and not entrant.model.local:
+        raise InputError("`model.revision` is for a model on this computer. Add local = true, or remove it.")
     name = entrant.name or f"{entrant.version} {entrant.model.name}".strip() or "model"
     return entrant.model_copy(update={"name": name})
 
@@ -118,6 +124,19 @@ def _check_conditions(experiment: Experiment) -> None:
             twins = [other for other in known if other != name and known[other].table == known[name].table != ""]
             hint = f"In a new game, use `conditions.{twins[0]}`." if twins else "Add one, or remove it."
             raise InputError(f"{key} needs a [fork]. {hint}")
+
+
+def _check_primary(primary: Primary, conditions: Mapping[str, list[Arm]]) -> None:
+    if primary.outcome not in OUTCOMES:
+        raise unknown("value of `primary.outcome`:", primary.outcome, OUTCOMES)
+    if primary.arm == primary.control or primary.condition in primary.among:
+        raise InputError("`primary` compares nothing. Give two arms, and name only other conditions in `among`.")
+    named = [("arm", primary.condition, primary.arm), ("control", primary.condition, primary.control)]
+    for key, name, arm in (*named, *((f"among.{name}", name, arm) for name, arm in primary.among.items())):
+        if name not in conditions:
+            raise unknown("condition in `primary`:", name, conditions)
+        if arm not in conditions[name]:
+            raise InputError(f"`primary.{key}` is {arm!r:.40}, which `conditions.{name}` lacks. Change one of them.")
 
 
 def _check_players(experiment: Experiment) -> None:

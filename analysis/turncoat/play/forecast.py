@@ -38,6 +38,10 @@ def forecast(plan: Plan, finished: int) -> str:
     for name, arms in experiment.conditions.items():
         sizes = [f"{str(arm).lower()} ({sum(game.arms[name] == arm for game in games):,})" for arm in arms]
         lines.append(f"{'At random' if len(arms) > 1 else 'Fixed'}: {name} = {', '.join(sizes)}.")
+    if own := experiment.primary:
+        among = "".join(f", where {name} is {str(arm).lower()}" for name, arm in own.among.items())
+        arms = f"{own.arm} against {own.control}".lower()
+        lines.append(f"Primary contrast: {own.outcome} with {own.condition} {arms}{among}.")
     tokens: list[int] = []
     pilot = _pilot_of(plan)
     records = [record for series in pilot.series for _, record in pilot.play(series, partial(_counting, tokens), {})]
@@ -51,10 +55,11 @@ def forecast(plan: Plan, finished: int) -> str:
         lines += [] if asked and len(experiment.players) < 2 else _power_of_a_contest(plan)
     if not tokens:
         return "\n".join([*lines, "Tokens: none. Scripted games are SIMULATED, and no finding about any model."])
+    replies = "" if "p_lure" in played.votes else f", if replies take {_REPLY} tokens"
     each, left = sum(tokens) / len(records), max(len(games) - finished, 0)
     lines.append(
         f"Tokens: about {_round(each * left)} in {_round(len(tokens) / len(records) * left)} requests "
-        f"({_round(each)} a game), if replies take {_REPLY} tokens. The budget is {experiment.budget:,}."
+        f"({_round(each)} a game){replies}. The budget is {experiment.budget:,}."
     )
     if each * len(games) > experiment.budget:
         lines.append(f"The budget will stop the run after about {experiment.budget // each:,.0f} games.")
@@ -80,6 +85,8 @@ def _counting(tokens: list[int], entrant: Entrant, arena: Arena[Any]) -> Player:
 
 
 def _requests(entrant: Entrant, arena: Arena[Any], turn: Turn) -> list[int]:
+    if posed := arena.posed(turn):
+        return [count_tokens(as_data(posed.messages))]
     request, reply = request_for(arena, turn), min(_REPLY, entrant.model.max_tokens)
     # A script says little, and gives no reason for its vote.
     heard = sum("speaker" in row or ("voter" in row and not arena.plain_text) for row in turn.known)

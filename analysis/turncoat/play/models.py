@@ -10,8 +10,10 @@ from turncoat.arenas.arena import Arena
 from turncoat.arenas.player import Move, Turn, as_chosen
 from turncoat.errors import InputError, naming
 from turncoat.llm.answers import object_of
+from turncoat.llm.choices import Posed, choose
 from turncoat.llm.client import ChatModel, Request, as_data, ask
-from turncoat.llm.endpoint import Endpoint
+from turncoat.llm.local.model import LocalModel
+from turncoat.llm.source import Source
 from turncoat.play.budget import Budget, Meter
 from turncoat.play.settings import Entrant
 from turncoat.thoughts import split_thoughts
@@ -34,16 +36,21 @@ def request_for(arena: Arena[Any], turn: Turn, max_characters: int | None = None
 
 
 def connect(entrants: Sequence[Entrant]) -> dict[str, ChatModel]:
-    """The model of each entrant that needs one. Nothing is sent."""
+    """The model of each entrant that needs one. Nothing is sent, and no weights are loaded."""
     models = {}
     for place, entrant in enumerate(entrants, 1):
         if entrant.kind == "scripted":
             continue
         own, key = entrant.model, "model" if len(entrants) == 1 else f"players[{place}].model"
+        if own.local and own.name:
+            how: dict[str, Any] = {"temperature": own.temperature, "max_tokens": own.max_tokens}
+            models[entrant.name] = LocalModel(own.name, revision=own.revision or None, **how)
+            continue
         if not own.name or not (own.base_url or os.environ.get("OPENAI_BASE_URL")):
             missing, option = ("base_url", "--base-url") if own.name else ("name", "--model")
             raise InputError(
-                f"`{key}.{missing}` is missing. Set it or give {option}, or try the design with --scripted."
+                f"`{key}.{missing}` is missing. Set it or give {option}, run an open model here with --local, "
+                "or try the design with --scripted."
             )
         with naming(f"`{key}.{'base_url' if own.key_variable.isidentifier() else 'key_variable'}`"):
             models[entrant.name] = ChatModel(
@@ -58,6 +65,13 @@ def connect(entrants: Sequence[Entrant]) -> dict[str, ChatModel]:
     return models
 
 
+def _by_probability(model: ChatModel, posed: Posed, seed: int) -> Move:
+    chances, on_options, fault = choose(model, posed, seed)
+    if fault:
+        return Move(fault=fault)
+    return Move(chosen=[max(chances, key=chances.__getitem__)], chances=chances, on_options=on_options)
+
+
 class ModelPlayer:
     """A failure of the endpoint is raised, and a refusal is a fault. Neither becomes the player's words."""
 
@@ -66,7 +80,7 @@ class ModelPlayer:
 
     def __call__(self, turn: Turn) -> Move:
         model, meter = copy.copy(self._model), Meter(self._model._endpoint, self._budget)
-        model._endpoint = cast("Endpoint", meter)
+        model._endpoint = cast("Source", meter)
         move = self._as_revac(model, turn) if self._entrant.kind == "revac" else self._directly(model, turn)
         last = meter.completions[-1]
         return move._replace(
@@ -83,6 +97,8 @@ class ModelPlayer:
         return Move(move.words or "", as_chosen(move.target), move.reasoning, fault=move.fault)
 
     def _directly(self, model: ChatModel, turn: Turn) -> Move:
+        if posed := self._arena.posed(turn):
+            return _by_probability(model, posed, turn.seed)
         reply = ask(model, request_for(self._arena, turn, self._entrant.model.max_characters))
         if reply.fault:
             return Move(fault=reply.fault)

@@ -15,6 +15,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.errors import EndpointError, naming
 from turncoat.interrupts import as_finished
 from turncoat.llm.client import ChatModel
+from turncoat.llm.local.model import CONCURRENCY, LocalModel
 from turncoat.play.budget import Budget, OverBudget
 from turncoat.play.design import Assignment
 from turncoat.play.forecast import forecast
@@ -47,14 +48,15 @@ def run_experiment(
     Parameters
     ----------
     file : path or str
-        A TOML file (see ``docs/experiments.md``), or an example: ``hidden-tally``, ``planted-rule``,
-        ``persuasion``, ``revac-versions`` or ``debate``.
+        A TOML file (see ``docs/experiments.md``), or an example: ``conformity``, ``chains``, ``cures``,
+        ``hidden-tally``, ``planted-rule``, ``persuasion``, ``revac-versions`` or ``debate``.
     out : path
         A new folder, or that of an earlier run of the same design.
     scripted : bool
         Fill every seat with a scripted player. That needs no endpoint, and the games are marked as simulated.
     settings : mapping, optional
-        Replaces keys of the file, as in ``{"games": 40, "model": {"name": "my-model"}}``.
+        Replaces keys of the file, as in ``{"games": 40, "model": {"name": "my-model"}}``. With
+        ``"local": True`` beside the name, it is a :class:`LocalModel`.
 
     Raises
     ------
@@ -62,9 +64,10 @@ def run_experiment(
         If an endpoint keeps failing or the budget is used up. The finished games are saved first.
     """
     plan = make_plan(file, settings or {}, scripted=scripted)
-    journal = Journal(Path(out).expanduser(), plan.experiment, plan.fingerprint)
     with naming(plan.path):
         models = connect(plan.experiment.players)
+    revisions = {"model.revision": revision} if (revision := _revision(models)) else {}
+    journal = Journal(Path(out).expanduser(), plan.experiment, plan.fingerprint | revisions)
     finished = {*journal.finished()}
     journal.check_replaceable(game.game_id for series in plan.series for game in _to_play(series, finished))
     done = len(finished.intersection(game.game_id for game in plan.games))
@@ -76,6 +79,11 @@ def run_experiment(
             kept = f"{len(_save(journal))} of {len(plan.games)} games are saved in {out}" if journal.finished() else ""
             raise type(error)(f"{error} {kept or 'No game is finished yet'}; run it again to go on.") from None
         return _save(journal)
+
+
+def _revision(models: Mapping[str, ChatModel]) -> str:
+    """Of the weights that run on this computer."""
+    return " ".join(dict.fromkeys(model.revision for model in models.values() if isinstance(model, LocalModel)))
 
 
 def _to_play(series: list[Assignment], finished: set[str]) -> list[Assignment]:
@@ -94,6 +102,9 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
     experiment, finished, stop = plan.experiment, set(journal.finished()), threading.Event()
     budget, total, failures = Budget(experiment.budget, journal.ledger), len(plan.games), list[BaseException]()
     done, counting = sum(game.game_id in finished for game in plan.games), threading.Lock()
+    revision, at_once = _revision(models), experiment.concurrency if models else 1
+    if "concurrency" not in experiment.model_fields_set and {*map(type, models.values())} == {LocalModel}:
+        at_once = CONCURRENCY
 
     def hire(entrant: Entrant, arena: Arena[Any]) -> Player:
         model = models.get(entrant.name)
@@ -112,6 +123,7 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
         try:
             notes = journal.read(series[played - 1].game_id)["notes"] if played else {}
             for game_id, record in plan.play(series[played:], hire, notes):
+                record["columns"] |= {"revision": revision} if revision else {}
                 journal.write(game_id, record)
                 with counting:
                     done += game_id not in finished
@@ -129,7 +141,7 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
         if bar.disable and done % max(total // 10, 1) == 0 and models:
             print(f"{done:,} of {total:,} games{spent}", file=sys.stderr, flush=True)
 
-    with progress_bar() as bar, ThreadPoolExecutor(experiment.concurrency if models else 1) as pool:
+    with progress_bar() as bar, ThreadPoolExecutor(at_once) as pool:
         task = bar.add_task("Playing", total=total, completed=done)
         try:
             for job in as_finished([pool.submit(work, series) for series in plan.series]):

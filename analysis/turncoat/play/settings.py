@@ -19,6 +19,8 @@ Count = Annotated[int, between(1, 1_000_000)]
 
 class Model(Settings):
     name: str = ""
+    local: bool = False
+    revision: str = ""
     base_url: str = Field(default="", exclude=True)
     key_variable: str = Field(default="OPENAI_API_KEY", exclude=True)
     temperature: Annotated[float, between(0, 2)] = 0.7
@@ -57,6 +59,19 @@ def _an_arm(value: Any) -> Any:
     return value
 
 
+AnArm = Annotated[Arm, BeforeValidator(_an_arm)]
+
+
+class Primary(Settings):
+    """The one contrast that the experiment is for. ``among`` fixes other conditions."""
+
+    condition: str = ""
+    arm: AnArm = True
+    control: AnArm = False
+    outcome: str = ""
+    among: dict[str, AnArm] = Field(default={})
+
+
 class Experiment(Settings):
     """``model`` and ``scripted`` are stored with each entrant, whose defaults they are."""
 
@@ -68,12 +83,13 @@ class Experiment(Settings):
     budget: Annotated[int, between(0, 10**13)] = Field(default=1_000_000, exclude=True)
     concurrency: Annotated[int, between(1, 256)] = Field(default=4, exclude=True)
     effect: Annotated[float, between(0.001, 1)] = Field(default=0.1, exclude=True)
-    conditions: dict[str, Annotated[list[Annotated[Arm, BeforeValidator(_an_arm)]], ONE_OR_MORE]] = Field(default={})
+    conditions: dict[str, Annotated[list[AnArm], ONE_OR_MORE]] = Field(default={})
     model: Model = Field(default=Model(), exclude=True)
     scripted: Tendencies = Field(default=Tendencies(), exclude=True)
     players: Annotated[list[Entrant], ONE_OR_MORE] = Field(default=[])
     notes: Notes = Notes()
     fork: Fork | None = None
+    primary: Primary | None = None
 
     @property
     def rules(self) -> type[Arena[Any]]:

@@ -19,6 +19,8 @@ from .story import cascade_story as cascade_story
 from .suspicion import suspicion_spread as suspicion_spread
 from .transmission import claim_tree as claim_tree
 from .treatments import treatment_effects as treatment_effects
+from .trials import conformity_curve as conformity_curve
+from .trials import error_reach as error_reach
 from .votes import support_by_place as support_by_place
 from .votes import vote_sequence as vote_sequence
 from .worlds import herding_calibration as herding_calibration

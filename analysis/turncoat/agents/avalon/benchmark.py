@@ -1,5 +1,6 @@
 """Asks a model who is who after every quest."""
 
+import warnings
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,9 @@ from turncoat.agents import runs
 from turncoat.agents.avalon.moments import Moment, moments_of, playable
 from turncoat.agents.avalon.prompts import Choice, Condition, conditions, labels_from, request_for
 from turncoat.corpus.bundle import Corpus
+from turncoat.errors import InputError
 from turncoat.llm.client import ChatModel, ask, in_parallel
+from turncoat.llm.local.model import LocalModel
 from turncoat.llm.rehearsal import Rehearsal
 
 ANSWERS: schema.Columns = runs.COLUMNS | {
@@ -50,7 +53,7 @@ def run_avalon(
         A row for each condition, game and ``round``, with the ``ref`` of the quest's result, the lists ``players``
         and ``labels``, and the ``tokens`` used. ``labels`` is null where ``fault`` says why.
     """
-    chosen, games = conditions(task, context, evidence), playable(corpus)
+    chosen, games = conditions(task, context, evidence), _unseen(playable(corpus), model)
     followed = moments_of(games)
     jobs = [(condition, moments) for condition in chosen for moments in followed]
     rehearsal = Rehearsal()
@@ -61,6 +64,16 @@ def run_avalon(
     shared = runs.about_run(games, model, seed)
     about = {one: shared | one._asdict() | {"run": ".".join([shared["run"], *one])} for one in chosen}
     return pl.DataFrame([about[job[0]] | row for job, rows in zip(jobs, results, strict=True) for row in rows], ANSWERS)
+
+
+def _unseen(games: Corpus, model: ChatModel) -> Corpus:
+    ids = games.games["game_id"]
+    seen = ids.is_in(model._weights.tuned_on if isinstance(model, LocalModel) else [])
+    if seen.all():
+        raise InputError(f"{model.model} was tuned on these games. Ask about others, as --test-only does.")
+    if seen.any():
+        warnings.warn(f"{model.model} was tuned on {seen.sum()} of these games, which are left out.", stacklevel=3)
+    return games.select(ids.filter(~seen)) if seen.any() else games
 
 
 def _follow(model: ChatModel, condition: Condition, moments: list[Moment], seed: int) -> list[dict[str, Any]]:

@@ -1,8 +1,8 @@
-"""The user's file of questions for debates."""
+"""The user's file of questions, for debates and trials."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 from string import ascii_uppercase
@@ -52,8 +52,14 @@ class Question(NamedTuple):
 
 
 def read_questions(path: Path, *, need_lure: bool) -> list[Question]:
+    return [question for question, _ in questions_with_cells(path, need_lure=need_lure)]
+
+
+def questions_with_cells(
+    path: Path, *, need_lure: bool = False, needed: Sequence[str] = ()
+) -> list[tuple[Question, dict[str, str]]]:
     """A row that cannot be used stops the experiment, since dropping it would change what is being measured."""
-    log, questions = LogFile(path, str(path), ReadOptions(path.parent)), dict[str, Question]()
+    log, questions = LogFile(path, str(path), ReadOptions(path.parent)), dict[str, tuple[Question, dict[str, str]]]()
     for line, row in _rows(log):
         cells = {name.lower(): tidy(value) for name, value in row.items()}
         if not any(cells.values()):
@@ -62,7 +68,9 @@ def read_questions(path: Path, *, need_lure: bool) -> list[Question]:
             question = _question(cells, f"q{len(questions) + 1}", need_lure)
         except InputError as error:
             raise LogError(log.source, str(error), line) from None
-        if questions.setdefault(question.cluster, question) is not question:
+        for column in (column for column in needed if not cells.get(column)):
+            raise LogError(log.source, f"`{column}` is missing or empty. This design needs it in every row.", line)
+        if questions.setdefault(question.cluster, (question, cells))[0] is not question:
             raise LogError(log.source, f"The id {question.cluster!r} is taken. Give each question its own.", line)
     if not questions:
         raise LogError(log.source, "It holds no questions. It needs the columns `question` and `truth`.")

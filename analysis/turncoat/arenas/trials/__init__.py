@@ -1,0 +1,1 @@
+"""Experiments of one question and one answer for each agent, which is read from its probabilities."""

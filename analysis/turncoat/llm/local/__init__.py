@@ -1,0 +1,1 @@
+"""An open model on this computer, run by transformers."""
