@@ -1,4 +1,4 @@
-"""Takes every measurement, prints the tables, and after a full run writes them into docs/size.md."""
+"""Takes every measurement, prints the tables, and after a full run writes them into the docs."""
 
 import argparse
 import json
@@ -19,6 +19,7 @@ from typing import Any
 from benchmarks.long_logs import SHAPES
 from benchmarks.measure import ROOT, in_new_process
 from benchmarks.tables import BEGIN, BEGIN_TENFOLD, SCALES, report, tenfold_report, write_into
+from benchmarks.trials import BEGIN_LOCAL, PLAIN_TRIALS, TRIALS, trials_report
 from turncoat.errors import TurncoatError
 from turncoat.files import write_atomically
 
@@ -135,6 +136,7 @@ def main() -> None:
     parser.add_argument(
         "--tenfold", action="store_true", help="only long games and many agents: a few minutes, offline"
     )
+    parser.add_argument("--local", action="store_true", help="only trials a second on a local model; needs PyTorch")
     parser.add_argument("--work", type=Path, help="keep the corpora and results here, and take up any that it has")
     parser.add_argument("--jobs", type=int, default=1, help="measurements taken at once (default: 1)")
     given = parser.parse_args()
@@ -143,13 +145,18 @@ def main() -> None:
     with ExitStack() as stack:
         folder = given.work or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         run = Run(folder.resolve(), shrink=20 if given.quick else 1)
-        reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(given.jobs), machine())}
-        if not given.tenfold:
+        if given.local:
+            sizes = (TRIALS // run.shrink, PLAIN_TRIALS // run.shrink)
+            timed = run.step("trials", in_new_process, "trials.time_trials", *sizes)
+            reports = {BEGIN_LOCAL: trials_report(timed, machine())}
+        else:
+            reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(given.jobs), machine())}
+        if not (given.tenfold or given.local):
             reports[BEGIN] = run.many_games(given.jobs)
     print(*(text for text, _ in reports.values()), sep="\n\n")
     if not given.quick:
         for mark, (text, _) in reports.items():
-            write_into(ROOT / "docs" / "size.md", text, mark)
+            write_into(ROOT / "docs" / ("models.md" if given.local else "size.md"), text, mark)
         sys.exit(None if all(met for _, met in reports.values()) else "A target was missed.")
 
 

@@ -1,4 +1,4 @@
-"""Refits the shipped weights on the unreserved games, and writes the tables of ``data/scores``."""
+"""Refits the shipped weights on the unreserved games, and writes ``data/scores`` and ``data/runs``."""
 
 import subprocess
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import polars as pl
 import typer
 
 import turncoat as tc
-from maintenance import label_worlds
+from maintenance import label_worlds, runs, tuning
 from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.stance import refit as stances
 from turncoat.annotate.tracing import refit as tracer
@@ -32,6 +32,9 @@ WRITTEN = {
     "beliefs": ("data/scores/belief_calibration.csv",),
     "roles": ("analysis/turncoat/roles/weights.json",),
     "labels": ("data/scores/label_spread.csv",),
+    # These folders keep their own record of what is ours.
+    "trials": (),
+    "tuning": (),
 }
 PARTS: dict[str, Callable[[], object]] = {
     "stances": lambda: write_atomically(SCORES / "stances.csv", as_csv(stances.refit(public()))),
@@ -43,6 +46,8 @@ PARTS: dict[str, Callable[[], object]] = {
     "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),
     "roles": lambda: roles.refit(public().filter(~pl.col("corpus").is_in(_MISLEADING))),
     "labels": lambda: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
+    "trials": runs.record_all,
+    "tuning": tuning.record,
 }
 
 

@@ -4,7 +4,7 @@ python scripts/run.py figures [CORPUS...] [--out FOLDER] [--require-data]
 python scripts/run.py test [--full] [PYTEST ARGUMENTS]
 python scripts/run.py docs
 python scripts/run.py refit PART
-python scripts/run.py benchmark [--quick] [--work FOLDER] [--jobs N]
+python scripts/run.py benchmark [--quick] [--local] [--work FOLDER] [--jobs N]
 """
 
 from __future__ import annotations
@@ -17,8 +17,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CHECKS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
-# Gigabytes that nothing else needs, so they are not in the lock.
-TO_TRAIN = ("--with", "torch==2.13.*", "--with", "transformers==5.*", "--with", "onnx")
+# PyTorch takes gigabytes, so only what runs a model installs it.
+LOCAL = ("--extra", "local")
 
 
 def run(*command: str, cwd: Path | None = ROOT, failure: str = "") -> None:
@@ -67,16 +67,18 @@ def main(task: str = "", *arguments: str) -> None:
         os.environ.setdefault("TURNCOAT_MIRROR", str(beside))
     if task == "figures":
         command = ["python", "-m", "turncoat", "paper", "--out", str(ROOT / "figures"), *arguments]
-        inside = environment("--no-dev", "--extra", "play")
+        inside = environment("--no-dev")
         run(*inside, *command, cwd=None)
         if not arguments:
             run(*inside, "python", "-m", "maintenance.docs")
     elif (task, *arguments) == ("refit", "encoder"):
-        run(*environment("--no-dev", "--extra", "encoder"), *TO_TRAIN, "python", "-m", "maintenance.refit", "encoder")
+        inside = environment("--no-dev", "--extra", "encoder", *LOCAL)
+        run(*inside, "--with", "onnx", "python", "-m", "maintenance.refit", "encoder")
     elif task in ("docs", "refit"):
-        run(*environment("--no-dev"), "python", "-m", f"maintenance.{task}", *arguments)
+        extras = LOCAL if {"trials", "tuning"}.intersection(arguments) else ()
+        run(*environment("--no-dev", *extras), "python", "-m", f"maintenance.{task}", *arguments)
     elif task == "test":
-        inside = environment()
+        inside = environment(*LOCAL * ("--full" in arguments))
         for check in CHECKS:
             run(*inside, *check)
         provide_chromium(inside)
@@ -95,7 +97,14 @@ def main(task: str = "", *arguments: str) -> None:
         )
     elif task == "benchmark":
         os.environ["PYTHONPATH"] = str(ROOT)
-        run(*environment("--no-dev"), "python", "-m", "benchmarks", *arguments, cwd=None)
+        run(
+            *environment("--no-dev", *LOCAL * ("--local" in arguments)),
+            "python",
+            "-m",
+            "benchmarks",
+            *arguments,
+            cwd=None,
+        )
     else:
         sys.exit(__doc__)
 

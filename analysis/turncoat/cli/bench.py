@@ -76,9 +76,8 @@ def bench(
     model = model or local
     for_a_model = {"--base-url": base_url, "--game": game, "--budget": budget is not None, **for_revac}
     if export:
-        _refuse(
-            for_a_model | {"--local": local, "--model": model, "--test-only": test_only}, "does not go with --export"
-        )
+        asking = {"--local": local, "--model": model, "--test-only": test_only}
+        _refuse(for_a_model | asking, "does not go with --export")
     elif not model:
         _refuse(for_a_model | for_avalon, "needs --model or --local")
     choices: dict[str, Any] = {

@@ -7,6 +7,8 @@ from turncoat.corpus.store import MANIFEST, scan_tables
 from turncoat.files import shipped
 
 RUNS = ("conformity-trials", "cascade-chains")
+#: The answers of a small model on Avalon-NLU, before and after fine-tuning, as `turncoat bench` keeps them.
+TUNING_RUNS = "avalon-tuning"
 
 
 def folder_of(name: str) -> Path:
