@@ -1,13 +1,12 @@
 """Trials a second on a local model, beside the same runtime asked one whole prompt at a time."""
 
-import contextlib
-import io
 import os
 import tempfile
 import time
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import turncoat as tc
 from turncoat.llm.local.model import Embedded
@@ -22,14 +21,13 @@ def time_trials(trials: int, plain_trials: int) -> dict[str, Any]:
     model = tc.LocalModel(MODEL)
     source = model._endpoint
     assert isinstance(source, Embedded)
-    runtime, bodies, keep = source._runtime, {}, source.keep
-    source.keep = lambda body, reply: (bodies.update({len(bodies): (body, reply)}), keep(body, reply))[1]  # type: ignore
-    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+    runtime = source._runtime
+    with tempfile.TemporaryDirectory() as folder, patch.object(source, "keep", wraps=source.keep) as kept:
         os.environ["TURNCOAT_CACHE"] = folder
         start, settings = time.perf_counter(), {"games": trials, "model": {"name": MODEL, "local": True}}
         tc.run_experiment("conformity", Path(folder, "run"), settings=settings)
         shared = trials / (time.perf_counter() - start)
-    sample, start = [*bodies.values()][:plain_trials], time.perf_counter()
+    sample, start = [call.args for call in kept.call_args_list[:plain_trials]], time.perf_counter()
     plain = dict(runtime.first_tokens([body["messages"] for body, _ in sample], share=False))
     seconds = time.perf_counter() - start
     gap = max(abs(plain[at].first_tokens[0][1] - reply.first_tokens[0][1]) for at, (_, reply) in enumerate(sample))

@@ -21,6 +21,5 @@ def record() -> None:
     outputs.write({TUNING: (tuned / TUNING).read_bytes()}, stale=outputs.checksums())
     for answers in runs:
         # A fault may quote the reply, and the reply the corpus.
-        save_runs(
-            answers.with_columns(answers["fault"].str.replace(r"(?s)^at \$.*", "it breaks the schema")), out, "avalon"
-        )
+        faults = answers["fault"].str.replace(r"(?s)^at \$.*", "it breaks the schema")
+        save_runs(answers.with_columns(faults), out, "avalon")

@@ -97,14 +97,8 @@ def main(task: str = "", *arguments: str) -> None:
         )
     elif task == "benchmark":
         os.environ["PYTHONPATH"] = str(ROOT)
-        run(
-            *environment("--no-dev", *LOCAL * ("--local" in arguments)),
-            "python",
-            "-m",
-            "benchmarks",
-            *arguments,
-            cwd=None,
-        )
+        inside = environment("--no-dev", *LOCAL * ("--local" in arguments))
+        run(*inside, "python", "-m", "benchmarks", *arguments, cwd=None)
     else:
         sys.exit(__doc__)
 

@@ -33,6 +33,9 @@ def awkward_corpus(folder):
     simulated = tc.Corpus({name: simulated._table(name) for name in schema.TABLES} | {"games": paired})
     mixed = simulated.join(tc.load(folder, probes=True), tc.simulate_debates(6, imitation=0.5))
     mixed = mixed.join(tc.simulate_estimates(6, players=3, weight=0.5, second_thoughts=0.5))
+    for name, experiment in (("conformity-trials", "conformity-135M"), ("cascade-chains", "chains-135M")):
+        trials = tc.load(name).filter(experiment=experiment, option_order=0)
+        mixed = mixed.join(trials.filter(pl.col("cluster").is_in(["sky", "moo"])))
     ids = mixed.games["game_id"].to_list()
     random.Random(0).shuffle(ids)
     mixed = mixed.select(ids[0]).join(*map(mixed.select, ids[1:]))

@@ -23,7 +23,7 @@ def show_curve(corpus: Corpus, out: Path) -> None:
     from turncoat.plot import trials as plot
 
     if "on_options" in corpus.votes:
-        usual = corpus.votes["on_options"].median()
+        usual = corpus.votes.select(pl.median("on_options")).item()
         say(f"In the median trial, {usual:.0%} of the model's probability is on the options. The rest is left out.")
     with suppress(NotAnswerable):
         if "first_answer" in corpus.games:

@@ -20,7 +20,7 @@ def trial_answers(corpus: Corpus) -> pl.DataFrame:
     seats = corpus.players.group_by("game_id").agg(seats=pl.len(), free=(pl.col("model") != "confederate").sum())
     votes = corpus.votes.filter(ballot="final").drop_nulls("p_lure").join(seats, on="game_id", maintain_order="left")
     last = (pl.col("free") > 1) & (pl.col("position") == pl.col("seats"))
-    return votes.with_columns(player="voter", place="position", ends_chain=last).select(*_COLUMNS).cast({**_COLUMNS})
+    return votes.with_columns(player="voter", place="position", ends_chain=last).select(*_COLUMNS)
 
 
 def with_design(trials: pl.DataFrame, corpus: Corpus, **columns: str | None) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from turncoat.arenas.arena import Arena
 from turncoat.arenas.player import Move, Player, Turn
 from turncoat.errors import NotAnswerable
 from turncoat.groupthink.planning import games_needed
+from turncoat.groupthink.treatment_outcomes import PROBABILITIES
 from turncoat.groupthink.treatments import treatment_effects
 from turncoat.inference import stats
 from turncoat.llm.client import as_data
@@ -40,8 +41,8 @@ def forecast(plan: Plan, finished: int) -> str:
         lines.append(f"{'At random' if len(arms) > 1 else 'Fixed'}: {name} = {', '.join(sizes)}.")
     if own := experiment.primary:
         among = "".join(f", where {name} is {str(arm).lower()}" for name, arm in own.among.items())
-        arms = f"{own.arm} against {own.control}".lower()
-        lines.append(f"Primary contrast: {own.outcome} with {own.condition} {arms}{among}.")
+        pair = f"{own.arm} against {own.control}".lower()
+        lines.append(f"Primary contrast: {own.outcome} with {own.condition} {pair}{among}.")
     tokens: list[int] = []
     pilot = _pilot_of(plan)
     records = [record for series in pilot.series for _, record in pilot.play(series, partial(_counting, tokens), {})]
@@ -105,14 +106,15 @@ def _power(plan: Plan, pilot: pl.DataFrame, scale: float) -> list[str]:
         return ["Power: the design has too few independent clusters for any test."]
     clusters = len({game.cluster for game in plan.games})
     scripted = all(entrant.kind == "scripted" for entrant in plan.experiment.players)
-    level, powers = (1 - stats.LEVEL) / tested.height, dict[str, tuple[float, float]]()
+    tests, powers = tested.filter(primary=False).height, dict[str, tuple[float, float]]()
     for row in tested.iter_rows(named=True):
         error = (row["ci_high"] - row["ci_low"]) / (2 * stats.t_quantile(max(row["n_clusters"] - 1, 1)))
         # What scripts never do, models may do half of the time.
-        error = max(error, 0 if scripted else sqrt(1 / row["n"])) / sqrt(scale)
-        found = _detectable(error, level, clusters, effect)
-        powers[row["outcome"]] = max(found, powers.get(row["outcome"], found))
-    lines = [f"Power, at the 5% level over {tested.height} tests, with the noise of scripted players:"]
+        error = max(error, 0 if scripted or row["outcome"] in PROBABILITIES else sqrt(1 / row["n"])) / sqrt(scale)
+        found = _detectable(error, (1 - stats.LEVEL) / (1 if row["primary"] else tests), clusters, effect)
+        name = "primary, alone" if row["primary"] else row["outcome"]
+        powers[name] = max(found, powers.get(name, found))
+    lines = [f"Power, at the 5% level over {tests} tests, with the noise of scripted players:"]
     for outcome, (smallest, power) in powers.items():
         lines.append(f"  {outcome:<16} {power:>4.0%} for {100 * effect:g} points; 80% for {_points(smallest)}")
     return lines if scripted else [*lines, "  Models may be noisier. tc.games_needed(pilot=...) takes a real pilot."]

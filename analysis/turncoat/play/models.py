@@ -37,7 +37,7 @@ def request_for(arena: Arena[Any], turn: Turn, max_characters: int | None = None
 
 def connect(entrants: Sequence[Entrant]) -> dict[str, ChatModel]:
     """The model of each entrant that needs one. Nothing is sent, and no weights are loaded."""
-    models = {}
+    models: dict[str, ChatModel] = {}
     for place, entrant in enumerate(entrants, 1):
         if entrant.kind == "scripted":
             continue

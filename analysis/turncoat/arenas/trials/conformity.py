@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 from random import Random
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -32,7 +32,7 @@ class ConformitySettings(Settings):
     peers: dict[str, Panel] = Field(default={})
 
 
-_PANELS = {
+_PANELS: dict[str, dict[str, Any]] = {
     "alone": {},
     **{f"{count}_wrong": {"wrong": count} for count in (1, 2, 4)},
     "dissenter": {"wrong": 4, "right": 1},

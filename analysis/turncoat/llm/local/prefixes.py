@@ -48,7 +48,7 @@ class Tree:
 
     def packs(self, prompts: Sequence[Sequence[int]]) -> Iterator[Pack]:
         """In sorted order, which brings shared prefixes together. No prompt may be longer than a pack."""
-        waiting = sorted(range(len(prompts)), key=prompts.__getitem__, reverse=True)
+        waiting = sorted(range(len(prompts)), key=lambda number: [*prompts[number]], reverse=True)
         while waiting:
             if self._size + self._pack > self._room:
                 self.clear()
