@@ -16,7 +16,7 @@ _GAMES_AT_ONCE = 5
 
 
 def encoder_stances(corpus: Corpus) -> pl.DataFrame:
-    """Stances from a small fine-tuned encoder: better than the default on a new kind of talk, and far slower.
+    """Stances from a small fine-tuned encoder beside the default reader: better on new kinds of talk, and far slower.
 
     It runs on this computer, needs the extra ``encoder`` and no download, and reads English only. To have every
     study use it, pass the result to :meth:`Corpus.with_stances`. A stopped call goes on from the games that this
@@ -36,7 +36,7 @@ def encoder_stances(corpus: Corpus) -> pl.DataFrame:
     >>> tc.stances(corpus.with_stances(tc.encoder_stances(corpus))).select("relation", "target", "source").rows()
     [('accuse', 'Ann', 'encoder')]
     """
-    ids, judge = as_corpus(corpus).games["game_id"], shipped_encoder().judge
+    ids, judge = as_corpus(corpus).games["game_id"], shipped_encoder().beside(shipped_model())
 
     def read(games: Corpus) -> pl.DataFrame:
         return read_stances(games, shipped_model(), judge).sort("game_id", "seq", "relation", "target")
