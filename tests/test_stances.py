@@ -6,6 +6,7 @@ from sklearn.metrics import f1_score
 
 import turncoat as tc
 from helpers import talk
+from turncoat.annotate.encoder.network import ENCODER_FILE
 from turncoat.annotate.stance import offline
 from turncoat.datasets.catalog import GAMES
 from turncoat.datasets.labels import label_lines, unreserved
@@ -157,3 +158,19 @@ def test_neither_nor_denies_both_and_keeps_the_speakers_words():
     found = tc.stances(talk("Sam: Hm. I trust neither Remi nor Morgan. Go on.", players=NAMED))
     assert found.select("relation", "target").rows() == [("accuse", "Morgan"), ("accuse", "Remi")]
     assert set(found["words"]) == {"I trust neither Remi nor Morgan."}
+
+
+def test_the_encoder_reads_each_game_alike_alone_and_in_company_whatever_the_names():
+    lines = (
+        "Sam: Something about Remi's story smells off to me.",
+        "Remi: I trust Morgan.",
+        "Morgan: Nice weather, Sam.",
+    )
+    corpus = talk(*lines, players=NAMED)
+    found = tc.encoder_stances(corpus)
+    assert found.select("relation", "target").rows() == [("accuse", "Remi"), ("defend", "Morgan")]
+    renamed = talk(*(line.replace("Remi", "Quillon") for line in lines), players=("Quillon", *NAMED))
+    assert tc.encoder_stances(renamed)["confidence"].equals(found["confidence"])
+    joined = tc.encoder_stances(tc.simulate_games(7).join(corpus))
+    assert joined.join(corpus.games, on="game_id", how="semi").equals(found)
+    assert ENCODER_FILE.stat().st_size < 25e6

@@ -61,6 +61,8 @@ def observed_rows(corpus: Corpus, *, controlled: bool, each: bool) -> list[Estim
     reason = _REASONS["debate" if seeing["revised"].any() and not controlled else "observational"]
     if seeing.is_empty():
         reason = "No voter in these games saw an earlier vote of the same ballot."
+    if "p_lure" in corpus._columns("votes"):
+        reason = "In trials the earlier answers are planted. conformity_curve and error_reach give their effects."
     designs = [("observational", seeing, reason)]
     designs += [("negative_control", blind, _REASONS["negative_control"])] * (blind.height > 0)
     return [
