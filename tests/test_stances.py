@@ -164,7 +164,7 @@ def test_the_encoder_reads_each_game_alike_alone_and_in_company_whatever_the_nam
     lines = (
         "Sam: Something about Remi's story smells off to me.",
         "Remi: I trust Morgan.",
-        "Morgan: Nice weather, Sam.",
+        "Morgan: What do you think, Sam?",
     )
     corpus = talk(*lines, players=NAMED)
     found = tc.encoder_stances(corpus)
