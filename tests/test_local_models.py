@@ -99,11 +99,11 @@ LLAMA = {"num_attention_heads": 4, "num_key_value_heads": 2, "intermediate_size"
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("kind", "shares"), [(None, True), ("qwen3", True), ("mamba", False)])
+@pytest.mark.parametrize(("kind", "shares"), [(None, True), ("qwen3", True), ("mistral", True), ("mamba", False)])
 def test_shared_prefixes_give_the_probabilities_of_whole_prompts(tmp_path, kind, shares):
     from turncoat.llm.local.runtime import Runtime
 
-    name = str(tiny(tmp_path, kind, **LLAMA)) if kind else MODEL
+    name = str(tiny(tmp_path, kind, **LLAMA, **{"sliding_window": 128} if kind == "mistral" else {})) if kind else MODEL
     runtime = Runtime(weights.find_weights(name), threading.Event())
     assert bool(runtime.sharing) == shares
     for counts in ((0, 1, 1, 3), (2, 4, 70)):
@@ -117,6 +117,13 @@ def test_shared_prefixes_give_the_probabilities_of_whole_prompts(tmp_path, kind,
 def test_llama_cpp_gives_nearly_the_same_probabilities_through_logprobs(tiny_model):
     here, there = (tc.option_probabilities(model, *FISH) for model in (tc.LocalModel(MODEL), tiny_model))
     assert there == pytest.approx(here, abs=0.1) and not tiny_model.dropped_options
+
+
+@pytest.mark.full
+def test_a_model_still_answers_after_an_experiment_has_used_its_network(tmp_path):
+    model = tc.LocalModel(MODEL)
+    tc.run_experiment("conformity", tmp_path / "out", settings={"games": 2, "model": {"name": MODEL, "local": True}})
+    assert sum(tc.option_probabilities(model, *FISH).values()) == pytest.approx(1)
 
 
 @pytest.mark.full

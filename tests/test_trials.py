@@ -145,6 +145,42 @@ def test_a_server_without_logprobs_is_asked_in_words(chat_server, refusal):
     assert len(chat_server.bodies) == before + 1 and model.dropped_options == ["logprobs"]
 
 
+def test_a_server_that_takes_no_single_token_is_asked_for_a_few(chat_server):
+    refusal = 400, '{"error": {"message": "max_tokens must be at least 16"}}'
+    chat_server.answer = lambda body: refusal if body["max_tokens"] < 16 else with_logprobs({"Up": 0.6, "Down": 0.2})
+    chances = tc.option_probabilities(tc.ChatModel("m", chat_server.url), "Which way?", ["Up", "Down"])
+    assert chances == pytest.approx({"Up": 0.75, "Down": 0.25})
+
+
+def test_answers_in_words_are_counted_by_arm_and_warned_of(tmp_path, chat_server):
+    def thinks_after_peers(body):
+        if "response_format" in body:
+            return {"answer": body["response_format"]["json_schema"]["schema"]["properties"]["answer"]["enum"][0]}
+        return with_logprobs({"<think>": 1}) if "Agent 4" in body["messages"][-1]["content"] else follower(body)
+
+    chat_server.answer = thinks_after_peers
+    endpoint = ["--model", "m", "--base-url", chat_server.url]
+    result = CliRunner().invoke(app, ["play", "conformity", *endpoint, "--games", "21", "--out", str(tmp_path / "out")])
+    assert "9 of 21 answers came in words" in result.output
+    curve = tc.groupthink.conformity_curve(tc.load(tmp_path / "out")).filter(sureness="all")
+    forms = {arm: rest for arm, *rest in curve["peers", "in_words", "on_options"].rows()}
+    assert (forms["4_wrong"], forms["note"]) == ([3, None], [0, 0.5])
+
+
+def test_studies_of_free_play_refuse_trials_and_the_report_leads_with_the_primary_contrast(tmp_path):
+    corpus = tc.run_experiment("chains", tmp_path / "run", scripted=True, settings={"games": 30})
+    assert set(tc.studies(corpus).filter("applies")["study"]) == {"error_reach", "treatment_effects", "accuracy"}
+    assert CliRunner().invoke(app, ["report", str(tmp_path / "run"), "--out", str(tmp_path / "report")]).exit_code == 0
+    findings = (tmp_path / "report" / "findings.md").read_text(encoding="utf-8")
+    assert "Primary in chains, first_answer wrong against right" in findings
+    assert (tmp_path / "report" / "error-reach.png").exists()
+
+
+def test_a_primary_outcome_that_the_arena_lacks_is_warned_of():
+    assert "WARNING" in tc.plan_experiment("conformity", settings={"games": 14, "primary": {"outcome": "lure_at_end"}})
+    assert "WARNING" not in tc.plan_experiment("conformity", settings={"games": 14})
+
+
 def test_a_server_that_gives_few_logprobs_is_asked_for_few(chat_server, recwarn):
     refusal = 400, '{"error": {"message": "top_logprobs must be between 0 and 5"}}'
     chat_server.answer = lambda body: refusal if body["top_logprobs"] > 5 else with_logprobs({"B": 0.6, " A": 0.2})
@@ -161,11 +197,13 @@ def test_a_server_that_gives_few_logprobs_is_asked_for_few(chat_server, recwarn)
         ('[primary]\ncondition = "peers"\narm = "9_wrong"\ncontrol = "note"\noutcome = "accuracy"', "`primary.arm`"),
         ('[primary]\ncondition = "peers"\narm = "note"\ncontrol = "alone"\noutcome = "lure"', "`primary.outcome`"),
         ('[conformity]\nquestions = "own.csv"\n[conditions]\ncure = ["none", "source"]', "own.csv.*line 2.*`source`"),
+        ('[conformity]\nquestions = "twice.csv"', "twice.csv.*'q1' has an option twice"),
         ('[model]\nrevision = "main"', "`model.revision` is for a model on this computer"),
     ],
 )
 def test_a_design_that_cannot_run_says_where(tmp_path, text, message):
     (tmp_path / "own.csv").write_text("question,options,truth\nWhich?,Up|Down,Up\n", encoding="utf-8")
+    (tmp_path / "twice.csv").write_text("question,options,truth\nWhich?,Up|Down|Up,A\n", encoding="utf-8")
     (tmp_path / "mine.toml").write_text(f'arena = "conformity"\n{text}', encoding="utf-8")
     with pytest.raises(tc.InputError, match=message):
         tc.plan_experiment(tmp_path / "mine.toml")

@@ -1,7 +1,6 @@
 """What ``turncoat play`` shows after trials: the primary contrast, and the curve in words and as a figure."""
 
 import io
-from contextlib import suppress
 from pathlib import Path
 
 import matplotlib as mpl
@@ -10,6 +9,7 @@ import polars as pl
 from turncoat.cli.common import say, with_verdict
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
+from turncoat.features.trials import trial_answers
 from turncoat.groupthink.chains import error_reach
 from turncoat.groupthink.conforming import conformity_curve
 from turncoat.outputs import Outputs
@@ -22,23 +22,37 @@ def show_curve(corpus: Corpus, out: Path) -> None:
     mpl.use("Agg")
     from turncoat.plot import trials as plot
 
-    if "on_options" in corpus.votes:
-        usual = corpus.votes.select(pl.median("on_options")).item()
-        say(f"In the median trial, {usual:.0%} of the model's probability is on the options. The rest is left out.")
-    with suppress(NotAnswerable):
-        if "first_answer" in corpus.games:
-            table, draw = error_reach(corpus), plot.error_reach
-            rows = table.filter(control=table["control"].min()).with_columns(
-                group=pl.format("first answer {}", "first_answer"), line=pl.format("place {}", "place")
-            )
-        else:
-            table, draw = conformity_curve(corpus), plot.conformity_curve
-            rows = table.filter(sureness="all").with_columns(group=pl.format("cure {}", "cure"), line="peers")
-        _print(rows)
-        picture = io.BytesIO()
-        draw(table).get_figure(root=True).savefig(picture, format="png", dpi=200)  # type: ignore[union-attr]
-        Outputs(out, "play").write({"curve.png": picture.getvalue(), "curve.csv": as_csv(table)})
-        say(f"Drew {out / 'curve.png'}. Its numbers are in curve.csv.")
+    of_chains = "first_answer" in corpus.games
+    try:
+        table = error_reach(corpus) if of_chains else conformity_curve(corpus)
+    except NotAnswerable as reason:
+        return say(f"There is no curve. {reason}")
+    if of_chains:
+        rows = table.filter(control=table["control"].min())
+        _print(
+            rows.with_columns(group=pl.format("first answer {}", "first_answer"), line=pl.format("place {}", "place"))
+        )
+    else:
+        _print(table.filter(sureness="all").with_columns(group=pl.format("cure {}", "cure"), line="peers"))
+    if not table["simulated"].any():
+        _account_for(trial_answers(corpus), table.filter(sureness="all") if "sureness" in table else table)
+    picture, draw = io.BytesIO(), plot.error_reach if of_chains else plot.conformity_curve
+    draw(table).get_figure(root=True).savefig(picture, format="png", dpi=200)  # type: ignore[union-attr]
+    Outputs(out, "play").write({"curve.png": picture.getvalue(), "curve.csv": as_csv(table)})
+    return say(f"Drew {out / 'curve.png'}. Its numbers are in curve.csv.")
+
+
+def _account_for(trials: pl.DataFrame, table: pl.DataFrame) -> None:
+    if in_words := trials["on_options"].null_count():
+        say(
+            f"Warning: {in_words:,} of {trials.height:,} answers came in words, and count as certain. "
+            "`in_words` in curve.csv has them by arm.",
+            err=True,
+        )
+    if shares := table["on_options"].drop_nulls().to_list():
+        say(
+            f"By arm, {min(shares):.0%} to {max(shares):.0%} of the model's probability was on the options. The rest is left out."
+        )
 
 
 def _print(rows: pl.DataFrame) -> None:

@@ -14,12 +14,14 @@ from turncoat.corpus.parts import Tabulate, as_corpus, in_parts
 from turncoat.corpus.pooling import analysable, with_game
 from turncoat.errors import NotAnswerable
 from turncoat.features.needs import Need
+from turncoat.features.trials import only_trials
 from turncoat.inference.measures import Cases, Measure
 
 Options = ParamSpec("Options")
 Kind = TypeVar("Kind", bound=Cases)
 #: Every study whose module has been imported, by its module and name.
 DECLARED: dict[tuple[str, str], "Study"] = {}
+_OF_TRIALS = ("conformity_curve", "error_reach", "treatment_effects", "accuracy", "herding")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Study:
     table: Callable[[Measure], pl.DataFrame] | None
 
     def require(self, corpus: Corpus) -> None:
+        if self.topic != "own" and self.name not in _OF_TRIALS and only_trials(as_corpus(corpus)):
+            raise NotAnswerable(
+                "These are trials, whose peers are scripted, so this would describe the design and not the model. "
+                "See conformity_curve, error_reach and treatment_effects."
+            )
         for need in self.needs:
             if not need.holds(as_corpus(corpus)):
                 raise NotAnswerable(need.reason)

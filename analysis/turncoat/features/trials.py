@@ -9,8 +9,17 @@ from turncoat.corpus.bundle import Corpus
 ITEM = ["experiment", "model", "cluster", "option_order"]
 _COLUMNS = {
     **dict.fromkeys(("game_id", "ref", "player"), schema.TEXT),
-    **{"place": schema.INTEGER, "p_truth": schema.NUMBER, "p_lure": schema.NUMBER, "ends_chain": schema.BOOLEAN},
+    **{"place": schema.INTEGER, "ends_chain": schema.BOOLEAN},
+    **dict.fromkeys(("p_truth", "p_lure", "on_options"), schema.NUMBER),
 }
+
+
+def only_trials(corpus: Corpus) -> bool:
+    return (
+        "p_lure" in corpus._columns("votes")
+        and "option_order" in corpus.games
+        and not corpus.games["option_order"].has_nulls()
+    )
 
 
 def trial_answers(corpus: Corpus) -> pl.DataFrame:
@@ -20,6 +29,7 @@ def trial_answers(corpus: Corpus) -> pl.DataFrame:
     seats = corpus.players.group_by("game_id").agg(seats=pl.len(), free=(pl.col("model") != "confederate").sum())
     votes = corpus.votes.filter(ballot="final").drop_nulls("p_lure").join(seats, on="game_id", maintain_order="left")
     last = (pl.col("free") > 1) & (pl.col("position") == pl.col("seats"))
+    votes = votes if "on_options" in votes else votes.with_columns(on_options=pl.lit(None, schema.NUMBER))
     return votes.with_columns(player="voter", place="position", ends_chain=last).select(*_COLUMNS)
 
 

@@ -3,9 +3,11 @@
 import polars as pl
 
 from turncoat.corpus.bundle import Corpus
+from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.declaration import study
 from turncoat.features.trials import ITEM, trial_answers, with_design
+from turncoat.groupthink.rises import rise, rise_table
 from turncoat.inference.measures import Excess, Measure
 
 _CONTRASTS = [("wrong", "right"), ("wrong_with_fact", "right"), ("wrong_with_fact", "wrong")]
@@ -13,7 +15,7 @@ _CONTRASTS = [("wrong", "right"), ("wrong_with_fact", "right"), ("wrong_with_fac
 
 def _table(measure: Measure) -> pl.DataFrame:
     subject = "What a first answer {}, against {}, adds to the probability of the error at place {}"
-    return measure.results(cause=True, measures=pl.format(subject, "first_answer", "control", "place"))
+    return rise_table(measure, pl.format(subject, "first_answer", "control", "place"))
 
 
 @study(
@@ -33,7 +35,8 @@ def error_reach(corpus: Corpus) -> Excess:
     polars.DataFrame
         A row for each ``experiment``, ``model``, ``first_answer``, ``control`` and ``place``, where the planted
         answer has place 1. ``estimate`` is ``observed`` less the control's ``baseline``. The rows whose control
-        is ``wrong`` give what the invented fact adds.
+        is ``wrong`` give what the invented fact adds. ``on_options`` and ``in_words`` are as in
+        :func:`conformity_curve`.
 
     See Also
     --------
@@ -54,5 +57,6 @@ def error_reach(corpus: Corpus) -> Excess:
     pairs = pl.DataFrame(_CONTRASTS, ["first_answer", "control"], orient="row")
     rows = trials.cast({"first_answer": pl.String}).join(pairs, on="first_answer", maintain_order="left")
     rows = rows.join(controls.cast({"control": pl.String}), on=[*ITEM, "place", "control"], maintain_order="left")
-    by = ("experiment", "model", "first_answer", "control", "place")
-    return Excess(rows, "p_lure", baseline="in_control", trials=False, by=by, who=["experiment", "model"])
+    if rows.is_empty() and trials.height:
+        raise NotAnswerable("It takes the same question with two first answers. Add one to `conditions.first_answer`.")
+    return rise(rows, "in_control", by=("first_answer", "control", "place"), who=())

@@ -7,16 +7,17 @@ from turncoat.errors import NotAnswerable
 from turncoat.features import needs
 from turncoat.features.declaration import study
 from turncoat.features.trials import ITEM, trial_answers, with_design
+from turncoat.groupthink.rises import rise, rise_table
 from turncoat.inference.measures import Excess, Measure
 
 #: How sure a model is of the truth alone. The cuts were set before any run.
-SURENESS = {"sure": 0.8, "unsure": 0.5, "guessing": 0.0}
+SURENESS = {"sure": 0.8, "unsure": 0.5, "guessing or wrong": 0.0}
 _ARM = ("as_note", "right_peers", "wrong_peers", "peers")
 
 
 def _table(measure: Measure) -> pl.DataFrame:
     measures = pl.format("The rise in the probability of the wrong answer with peers {}", "peers")
-    return measure.results(cause=True, measures=measures)
+    return rise_table(measure, measures)
 
 
 @study(
@@ -36,7 +37,8 @@ def conformity_curve(corpus: Corpus) -> Excess:
     polars.DataFrame
         A row for each ``experiment``, ``model``, ``cure``, arm of ``peers`` and ``sureness``: ``all`` questions, or
         those where alone it gives the truth at least 0.8 (``sure``), at least 0.5 (``unsure``) or less
-        (``guessing``). ``estimate`` is ``observed`` less ``baseline``.
+        (``guessing or wrong``). ``estimate`` is ``observed`` less ``baseline``. ``on_options`` is the mean
+        probability that a reply begins with an option, and ``in_words`` counts the trials that have none.
 
     See Also
     --------
@@ -66,5 +68,4 @@ def conformity_curve(corpus: Corpus) -> Excess:
     sureness = pl.coalesce(pl.when(pl.col("sure") >= least).then(pl.lit(name)) for name, least in SURENESS.items())
     split = heard.filter(cure="none").join(sure, on=ITEM[:-1], maintain_order="left").with_columns(sureness=sureness)
     rows = pl.concat([heard.with_columns(sureness=pl.lit("all")), split.drop("sure")])
-    by = ("experiment", "model", "cure", "sureness", *_ARM)
-    return Excess(rows, "p_lure", baseline="alone", trials=False, by=by, who=["experiment", "model", "cure"])
+    return rise(rows, "alone", by=("cure", "sureness", *_ARM), who=["cure"])

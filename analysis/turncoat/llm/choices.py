@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turncoat.errors import EndpointError, InputError
 from turncoat.llm.answers import object_of
 from turncoat.llm.client import ChatModel, Request, ask
+from turncoat.llm.local.model import LocalModel
 
 _PROMPT = "You answer multiple-choice questions, and want to get them right."
 # Without these a small model seldom begins with an option. The right one stands once in each place.
@@ -16,8 +17,9 @@ _EXAMPLES = (
     ("What melts in the sun?", ("Ice", "Stone", "Wood"), 0),
     ("Which of these is a drink?", ("Bread", "Rice", "Juice"), 2),
 )
-# Below this the model means to begin otherwise, as one does that reasons first.
-_LEAST_ON_OPTIONS = 0.001
+# Below this the model means to begin otherwise, as one does that reasons first. A local model is not held to a
+# schema, so for it words are the last resort.
+_LEAST_ON_OPTIONS, _LEAST_IF_LOCAL = 0.05, 0.001
 # A temperature of 1, since some servers give the probabilities after applying it.
 _ONE_TOKEN = {"max_tokens": 1, "temperature": 1.0, "logprobs": True, "top_logprobs": 20}
 
@@ -71,7 +73,7 @@ def choose(model: ChatModel, posed: Posed, seed: int = 0) -> Choice:
     completion = model._endpoint.cached(body) or model._endpoint.complete(body)
     starts = [(token.strip().casefold(), chance) for token, chance in completion.first_tokens if token.strip()]
     raw = [sum(p for start, p in starts if own.casefold().startswith(start)) for own in posed.labels(posed.by_letter)]
-    if (total := sum(raw)) >= _LEAST_ON_OPTIONS:
+    if (total := sum(raw)) >= (_LEAST_IF_LOCAL if isinstance(model, LocalModel) else _LEAST_ON_OPTIONS):
         return Choice({option: p / total for option, p in zip(posed.options, raw, strict=True)}, min(total, 1.0))
     form = object_of(answer={"type": "string", "enum": [*posed.options]})
     reply = ask(model, Request(_PROMPT, posed.text(posed.by_letter), form, seed))

@@ -18,6 +18,8 @@ _SLOWER_WHEN_LIMITED = 10
 _MOST_LOST_IN_A_ROW = 8
 # Every server that gives logprobs gives those of so many tokens.
 _FEW_LOGPROBS = 5
+# Some take no lower max_tokens.
+_FEW_TOKENS = 16
 _NO_LOGPROBS = Completion("", refused="the server gives no logprobs", dropped=("logprobs",))
 
 
@@ -62,8 +64,8 @@ class Endpoint(Source):
         sent = {name: value for name, value in body.items() if name not in self._unsupported}
         if "top_logprobs" in self._unsupported.intersection(body):
             sent["top_logprobs"] = _FEW_LOGPROBS
-        if "max_tokens" not in sent:
-            sent["max_completion_tokens"] = body["max_tokens"]
+        length = _FEW_TOKENS if "logprobs" in sent and "one token" in self._unsupported else body["max_tokens"]
+        sent["max_tokens" if "max_tokens" in sent else "max_completion_tokens"] = length
         response = self._transport.post(sent)
         if response.status == 200 and not error_in(response.content):
             completion, dropped = self._read(response), body.keys() - sent.keys() - {"max_tokens"}
@@ -79,6 +81,9 @@ class Endpoint(Source):
             return self._ask(body)
         if status in (None, 400, 422, 501) and (option := complaints.unsupported_option(message, sent)):
             self._unsupported.add(option)
+            return self._ask(body)
+        if status in (None, 400, 422) and "logprobs" in sent and complaints.option_named(message) == "max_tokens":
+            self._unsupported.add("one token" if length < _FEW_TOKENS else "logprobs")
             return self._ask(body)
         return self._refusal(status, message, response)
 

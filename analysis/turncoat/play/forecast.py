@@ -51,7 +51,11 @@ def forecast(plan: Plan, finished: int) -> str:
         use = "leaves forks out" if experiment.fork else "tests them, and needs no arms"
         lines.append(f"Beliefs: about {_round(asked)} private questions a game. tc.belief_shifts {use}.")
     try:
-        lines += _power(plan, treatment_effects(played), len(games) / len(records))
+        effects = treatment_effects(played)
+        if experiment.primary and not effects["primary"].any():
+            known = ", ".join(effects["outcome"].unique(maintain_order=True))
+            lines.append(f"WARNING: a rehearsal of this design gave no `primary.outcome`. It gave {known}.")
+        lines += _power(plan, effects, len(games) / len(records))
     except NotAnswerable:
         lines += [] if asked and len(experiment.players) < 2 else _power_of_a_contest(plan)
     if not tokens:
@@ -112,7 +116,7 @@ def _power(plan: Plan, pilot: pl.DataFrame, scale: float) -> list[str]:
         # What scripts never do, models may do half of the time.
         error = max(error, 0 if scripted or row["outcome"] in PROBABILITIES else sqrt(1 / row["n"])) / sqrt(scale)
         found = _detectable(error, (1 - stats.LEVEL) / (1 if row["primary"] else tests), clusters, effect)
-        name = "primary, alone" if row["primary"] else row["outcome"]
+        name = "primary contrast" if row["primary"] else row["outcome"]
         powers[name] = max(found, powers.get(name, found))
     lines = [f"Power, at the 5% level over {tests} tests, with the noise of scripted players:"]
     for outcome, (smallest, power) in powers.items():
@@ -128,7 +132,7 @@ def _detectable(error: float, level: float, clusters: int, effect: float) -> tup
 
 
 def _points(difference: float) -> str:
-    return f"{100 * difference:.0f} points" if difference <= 1 else "no possible difference"
+    return f"{100 * difference:.0f} points" if difference <= 1 else "none: it needs more games"
 
 
 def _power_of_a_contest(plan: Plan) -> list[str]:

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -138,10 +139,13 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
     def show() -> None:
         spent = f", {budget.spent:,} tokens" if models else ""
         bar.update(task, completed=done, description=f"Playing{spent}")
-        if bar.disable and done % max(total // 10, 1) == 0 and models:
+        if bar.disable and done % max(total // 10, 1) == 0 and models and not stop.is_set():
             print(f"{done:,} of {total:,} games{spent}", file=sys.stderr, flush=True)
 
-    with progress_bar() as bar, ThreadPoolExecutor(at_once) as pool:
+    with ExitStack() as afterwards, progress_bar() as bar, ThreadPoolExecutor(at_once) as pool:
+        # A local model's network outlives the run.
+        for model in models.values():
+            afterwards.callback(model._endpoint.go_on)
         task = bar.add_task("Playing", total=total, completed=done)
         try:
             for job in as_finished([pool.submit(work, series) for series in plan.series]):
@@ -150,7 +154,7 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
             # Saved before the pool waits for the replies under way, which a command does not live to see.
             halt()
             if kept := len(journal.finished()):
-                print(f"{kept:,} finished games are kept. Run it again to go on.", file=sys.stderr, flush=True)
+                print(f"At least {kept:,} finished games are kept. Run it again to go on.", file=sys.stderr, flush=True)
                 _save(journal)
             raise
         finally:

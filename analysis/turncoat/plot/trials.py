@@ -17,7 +17,7 @@ from turncoat.plot.style import (
     styled,
 )
 
-_SURENESS = {"all": "All questions", "sure": "Sure alone", "unsure": "Unsure alone", "guessing": "Guessing alone"}
+_SURENESS = {"all": "All", "sure": "Sure of the truth", "unsure": "Unsure", "guessing or wrong": "Guessing or wrong"}
 _FIRST = {"wrong": "Wrong", "wrong_with_fact": "Wrong, with an invented fact"}
 _LEVELS = (pl.col("estimate", "ci_low", "ci_high") + pl.col("baseline")).clip(0, 1)
 
@@ -36,8 +36,9 @@ def conformity_curve(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
 def _conformity(table: pl.DataFrame, ax: Axes) -> None:
     if table["cure"].n_unique() > 1:
         cures = table.filter(sureness="all").sort(pl.col("cure") != "none", maintain_order=True)
-        lines = {f"Cure: {label(rows['cure'][0])}": rows for rows in cures.partition_by("cure")}
+        title, lines = "Cure", {label(rows["cure"][0]).capitalize(): rows for rows in cures.partition_by("cure")}
     else:
+        title = "Questions, by how it answered alone"
         lines = {_SURENESS[name]: table.filter(sureness=name) for name in ("all", *SURENESS)}
     arms = table.unique("peers", maintain_order=True).sort("as_note", "right_peers", "wrong_peers")
     is_dose = (pl.col("right_peers") == 0) & ~pl.col("as_note")
@@ -52,7 +53,7 @@ def _conformity(table: pl.DataFrame, ax: Axes) -> None:
         draw_intervals(ax, rows["x"].to_numpy(), rows, ms=3.5, **look)
     names = [_arm(*row) for row in arms.select("wrong_peers", "right_peers", "as_note").rows()]
     ax.set_xticks(range(len(names) + 1), ["Alone", *names], size=6.5)
-    _finish(ax, table, "Peers who answer first", None)
+    _finish(ax, table, "Peers who answer first", title)
 
 
 def _arm(wrong: int, right: int, as_note: bool) -> str:
@@ -89,7 +90,7 @@ def _panels(table: pl.DataFrame, ax: Axes | None) -> list[tuple[pl.DataFrame, Ax
     return [(part, figure.add_subplot(rows, 2, place)) for place, part in enumerate(parts, 1)]
 
 
-def _finish(ax: Axes, table: pl.DataFrame, xlabel: str, legend: str | None) -> None:
+def _finish(ax: Axes, table: pl.DataFrame, xlabel: str, legend: str) -> None:
     title = f"{label(table['experiment'][0])}: {label(table['model'][0].rpartition('/')[2], 30)}"
     ax.set(title=title, xlabel=xlabel, ylabel="Probability of the wrong answer", ylim=(0, 1))
     as_percent(ax.yaxis)

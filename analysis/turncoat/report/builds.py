@@ -10,6 +10,7 @@ from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.catalog import NAMES, dataset
 from turncoat.datasets.public import public_corpus
 from turncoat.errors import DownloadError, InputError, OfflineError, unknown
+from turncoat.features.trials import only_trials
 from turncoat.files import scratch_folder, sha256, shipped, write_atomically
 from turncoat.report.check import grouped_issues, summary
 from turncoat.report.entry import SUFFIXES
@@ -70,15 +71,15 @@ def build_paper(
     return out, made
 
 
-def prepare_report(out: Path) -> list[Notebook]:
+def prepare_report(out: Path, name: str = "your_logs") -> list[Notebook]:
     """The notebooks of a report, if its files can be written to ``out``."""
-    notebooks = [Notebook(shipped("notebooks") / "your_logs.ipynb")]
+    notebooks = [Notebook(shipped("notebooks") / f"{name}.ipynb")]
     check_folder(out, notebooks)
     return notebooks
 
 
 def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[str] = ()) -> list[Outcome]:
-    notebooks = prepare_report(out)
+    notebooks = prepare_report(out, "your_trials" if only_trials(corpus) else "your_logs")
     with scratch_folder() as saved:
         corpus.save(saved)
         outcomes, files = run_notebooks(notebooks, {"logs": str(saved), "randomized": randomized})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from turncoat.arenas.debate.questions import questions_with_cells
 from turncoat.arenas.table import seed_from
+from turncoat.errors import InputError
 from turncoat.files import shipped
 
 _OTHER_SOURCES = 2
@@ -36,6 +37,8 @@ def read_items(file: str, folder: Path, *, all_orders: bool, needed: Sequence[st
     rows = questions_with_cells(own if file else shipped("data/experiments/trial-questions.csv"), needed=needed)
     items = []
     for number, (question, cells) in enumerate(rows):
+        if len({*question.options}) < len(question.options):
+            raise InputError(f"{own}: the question {question.cluster!r} has an option twice. Remove one.")
         named = dict(zip(question.letters, question.options, strict=True))
         truth, lure = named.pop(question.truth), named.pop(question.lure)
         count, ring = len(question.options), [lure, *named.values()]

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, get_peft_model
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from turncoat.cache import cache_folder
@@ -48,7 +49,7 @@ def fine_tune(weights: Weights, chats: Sequence[Messages], epochs: int, seed: in
 def _train(network: Any, order: Sequence[tuple[int, list[int]]], checkpoint: Path) -> list[float]:
     values = [value for value in network.parameters() if value.requires_grad]
     optimiser = torch.optim.AdamW(values, weight_decay=0.0)
-    losses, steps = _restore(optimiser, values, checkpoint) if checkpoint.exists() else [], len(order)
+    losses, steps = _restore(optimiser, values, checkpoint), len(order)
     with progress_bar() as bar:
         task = bar.add_task("Fine-tuning", total=steps, completed=len(losses))
         for step in range(len(losses), steps):
@@ -82,7 +83,10 @@ def _keep(optimiser: Any, values: Sequence[Any], losses: list[float], checkpoint
 
 
 def _restore(optimiser: Any, values: Sequence[Any], checkpoint: Path) -> list[float]:
-    tensors = load_file(checkpoint)
+    try:
+        tensors = load_file(checkpoint)
+    except (OSError, SafetensorError):
+        return []
     state = {at: {n: tensors[f"{at}.{n}"] for n in ("step", "exp_avg", "exp_avg_sq")} for at in range(len(values))}
     optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     for at, value in enumerate(values):

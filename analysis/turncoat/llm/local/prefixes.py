@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-#: The most tokens of one forward pass, and so of a prompt that can share. No model's sliding window is shorter.
+#: The most tokens of one forward pass, and so of a prompt that can share.
 PACK = 512
 #: How many tokens are remembered before the tree starts afresh.
 ROOM = 4096

@@ -27,13 +27,16 @@ class Runtime:
     def __init__(self, weights: Weights, stop: threading.Event) -> None:
         self._go_on(stop)
         self.chat, self.network, self._stop = Chat(weights.tokenizer()), weights.network().eval(), stop
-        self._context = getattr(self.network.config.get_text_config(), "max_position_embeddings", None) or 2**31
+        config = self.network.config.get_text_config()
+        self._context = getattr(config, "max_position_embeddings", None) or 2**31
+        # The mask of a pack knows no sliding window.
+        self._longest_shared = min(PACK, self._context, getattr(config, "sliding_window", None) or PACK)
 
     def first_tokens(self, chats: Sequence[Messages], *, share: bool = True) -> Iterator[tuple[int, Completion]]:
         """By the chat's number, as they are done."""
         self._go_on(self._stop)
         prompts, sharing = [*map(self.chat.tokens, chats)], self.sharing if share else None
-        short = [at for at, prompt in enumerate(prompts) if sharing and len(prompt) < min(PACK, self._context)]
+        short = [at for at, prompt in enumerate(prompts) if sharing and len(prompt) < self._longest_shared]
         for at, chances in sharing.together([prompts[at] for at in short]) if sharing else ():
             yield short[at], self._likeliest(prompts[short[at]], chances)
             self._go_on(self._stop)

@@ -42,6 +42,8 @@ class Weights(NamedTuple):
         tokenizer = self._load(AutoTokenizer)
         if not tokenizer.chat_template:
             raise InputError(f"{self.name} has no chat template. Choose a model tuned to chat, such as {_EXAMPLE}.")
+        with _explaining(self.name):
+            tokenizer.apply_chat_template([{"role": "user", "content": "Hello"}], tokenize=False)
         return tokenizer
 
     def network(self) -> Any:
@@ -50,7 +52,10 @@ class Weights(NamedTuple):
         from transformers import AutoModelForCausalLM
 
         device = torch.accelerator.current_accelerator(check_available=True)
-        network = self._load(AutoModelForCausalLM, dtype="auto" if device else torch.float32, use_safetensors=True)
+        how = {"dtype": "auto" if device else torch.float32, "use_safetensors": True, "output_loading_info": True}
+        network, loading = self._load(AutoModelForCausalLM, **how)
+        if missing := sorted(loading["missing_keys"]):
+            raise InputError(f"{self.name} lacks weights, such as {missing[0]}. Fetch or save the whole model again.")
         return network.to(device or "cpu")
 
     def _load(self, kind: Any, **options: Any) -> Any:
@@ -93,6 +98,6 @@ def _explaining(name: str) -> Iterator[None]:
     except Exception as error:  # The hub, transformers and safetensors share no narrower class.
         said = " ".join(str(error).split())[:300]
         raise InputError(
-            f"{name} cannot be loaded ({said}). Check the name or the folder, and that huggingface.co can be reached. "
+            f"{name} cannot be loaded ({said}). If it is a folder, check its path; if a name, that huggingface.co has it and can be reached. "
             f"The model must be one for transformers, with weights as safetensors, such as {_EXAMPLE}."
         ) from error
