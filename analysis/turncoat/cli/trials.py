@@ -50,9 +50,7 @@ def _account_for(trials: pl.DataFrame, table: pl.DataFrame) -> None:
             err=True,
         )
     if shares := table["on_options"].drop_nulls().to_list():
-        say(
-            f"By arm, {min(shares):.0%} to {max(shares):.0%} of the model's probability was on the options. The rest is left out."
-        )
+        say(f"By arm, {min(shares):.0%} to {max(shares):.0%} of the probability was on an option. Only that counts.")
 
 
 def _print(rows: pl.DataFrame) -> None:

@@ -98,6 +98,7 @@ def _explaining(name: str) -> Iterator[None]:
     except Exception as error:  # The hub, transformers and safetensors share no narrower class.
         said = " ".join(str(error).split())[:300]
         raise InputError(
-            f"{name} cannot be loaded ({said}). If it is a folder, check its path; if a name, that huggingface.co has it and can be reached. "
-            f"The model must be one for transformers, with weights as safetensors, such as {_EXAMPLE}."
+            f"{name} cannot be loaded ({said}). If it is a folder, check its path, and if a name, that "
+            "huggingface.co has it and can be reached. It must be a model for transformers, with weights as "
+            f"safetensors, such as {_EXAMPLE}."
         ) from error
