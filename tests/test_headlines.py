@@ -20,6 +20,15 @@ def test_the_readmes_headlines_are_the_tables():
         assert f"{estimate} {words} (95% interval {low} to {high})" in readme
 
 
+def test_the_readmes_conformity_is_the_tables():
+    readme = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
+    curve = pl.read_csv(ROOT / "figures" / "conformity-curve.csv").filter(experiment="conformity-1.7B", sureness="all")
+    row = curve.filter(peers="4_wrong").row(0, named=True)
+    estimate, low, high = (round(100 * row[name]) for name in ("estimate", "ci_low", "ci_high"))
+    assert f"{row['baseline']:.0%} alone, and {row['observed']:.0%} after four" in readme
+    assert f"{estimate} points (95% interval {low} to {high})" in readme
+
+
 def test_the_notebooks_answer_is_the_tables():
     said = {
         "effect": ("first accusation", "evil accuser", "evil target"),

@@ -17,7 +17,7 @@ from turncoat.plot.style import (
     styled,
 )
 
-_SURENESS = {"all": "All", "sure": "Sure of the truth", "unsure": "Unsure", "guessing or wrong": "Guessing or wrong"}
+_SURENESS = {"all": "All", "sure": "Sure", "unsure": "Unsure", "guessing or wrong": "Guessing or wrong"}
 _FIRST = {"wrong": "Wrong", "wrong_with_fact": "Wrong, with an invented fact"}
 _LEVELS = (pl.col("estimate", "ci_low", "ci_high") + pl.col("baseline")).clip(0, 1)
 
@@ -38,14 +38,17 @@ def _conformity(table: pl.DataFrame, ax: Axes) -> None:
         cures = table.filter(sureness="all").sort(pl.col("cure") != "none", maintain_order=True)
         title, lines = "Cure", {label(rows["cure"][0]).capitalize(): rows for rows in cures.partition_by("cure")}
     else:
-        title = "Questions, by how it answered alone"
+        title = "Questions, by how sure of the truth alone"
         lines = {_SURENESS[name]: table.filter(sureness=name) for name in ("all", *SURENESS)}
     arms = table.unique("peers", maintain_order=True).sort("as_note", "right_peers", "wrong_peers")
     is_dose = (pl.col("right_peers") == 0) & ~pl.col("as_note")
     for number, (name, rows) in enumerate(lines.items()):
         if rows.is_empty():
             continue
-        look, shift = SERIES[(number + 2) % 3 if number < 3 else number], 0.09 * (number - (len(lines) - 1) / 2)
+        look, shift = (
+            SERIES[(number + 2) % 3 if number < 3 else number],
+            0.02 * (3 + arms.height / 2) * (number - (len(lines) - 1) / 2),
+        )
         places = {arm: place + shift for place, arm in enumerate(arms["peers"], 1)}
         rows = rows.with_columns(_LEVELS, x=pl.col("peers").replace_strict(places)).sort("x")
         dose, words = rows.filter(is_dose), f"{name} (n = {max(rows['n']):,})"
@@ -57,8 +60,10 @@ def _conformity(table: pl.DataFrame, ax: Axes) -> None:
 
 
 def _arm(wrong: int, right: int, as_note: bool) -> str:
-    parts = [f"{count} {side}" for count, side in ((wrong, "wrong"), (right, "right")) if count]
-    return ",\n".join([*parts, *["as notes"] * as_note])
+    parts = [f"{count}\n{side}" for count, side in ((wrong, "wrong"), (right, "right")) if count]
+    if len(parts) == 2:
+        parts[1] = f"+{right} right"
+    return "\n".join([*parts, *["as notes"] * as_note])
 
 
 @styled
@@ -94,5 +99,6 @@ def _finish(ax: Axes, table: pl.DataFrame, xlabel: str, legend: str) -> None:
     title = f"{label(table['experiment'][0])}: {label(table['model'][0].rpartition('/')[2], 30)}"
     ax.set(title=title, xlabel=xlabel, ylabel="Probability of the wrong answer", ylim=(0, 1))
     as_percent(ax.yaxis)
-    ax.legend(title=legend, loc="upper center", bbox_to_anchor=(0.5, -0.24), ncols=2, columnspacing=1)
+    small = {"fontsize": 6.5, "title_fontsize": 7, "columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
+    ax.legend(title=legend, loc="upper center", bbox_to_anchor=(0.5, -0.28), ncols=2, **small)
     stamp_if_simulated(ax, table)
