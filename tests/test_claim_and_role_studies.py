@@ -54,6 +54,8 @@ def options(corpus):
     guess = players.with_columns(p_evil=np.random.default_rng(1).uniform(0, 0.6, players.height), p_merlin=0.2)
 
     def of(name, games):
+        if name == "evil_found":
+            return {"predicted": guess.join(games.games, on="game_id", how="semi").with_columns(round=2)}
         if name in ("detection_scores", "calibration", "score_correlates"):
             return {"predicted": guess.join(games.games, on="game_id", how="semi")}
         trained = {"infer": "shipped", "belief_accuracy": "shipped", "classify_messages": corpus}
@@ -113,6 +115,7 @@ def test_estimates_follow_from_cases_that_cite_the_log(name, corpus, options):
         estimate = row.pop("estimate")
         assert recomputed(name, where(cases, row)) == pytest.approx(estimate, abs=1e-8), row
     of_players = ("infer", "detection_scores", "calibration", "score_correlates", "talk_by_role", "skill_ratings")
+    of_players += ("evil_found",)
     cited = cases.join(corpus.utterances, on=["game_id", "ref"])
     assert cited.height == (0 if name in of_players else cases.height)
     assert name == "belief_accuracy" or (cited["player"] == cited["speaker"]).all()

@@ -193,7 +193,7 @@ def test_cases_compare_and_parts(monkeypatch):
     [
         *[("alone", True, False), ("is_control", 1, 0), ("control", "yes", "no"), ("social", False, True)],
         *[("arm", "ctrl", "chat"), ("arm", "noinfo", "info"), ("arm", "solitary", "network")],
-        *[("arm", "own", "aggregate"), ("arm", "alone", "not alone"), ("n_shown", 0, 9)],
+        *[("arm", "own", "aggregate"), ("arm", "alone", "not alone"), ("n_shown", 0, 9), ("arm", 0, 1)],
     ],
 )
 def test_the_control_is_known_by_its_name(column, control, exposed):
@@ -203,7 +203,7 @@ def test_the_control_is_known_by_its_name(column, control, exposed):
     assert row["estimate"] == pytest.approx(0.4, abs=0.05) and f"{column} {control} is taken as" in row["reason"]
 
 
-@pytest.mark.parametrize("arms", [("B", "A"), ("1", "0"), ("private", "own")])
+@pytest.mark.parametrize("arms", [("B", "A"), ("2", "1"), ("private", "own")])
 def test_the_control_is_never_guessed(arms):
     log = estimate_log(weight=0.4, games=8)
     coded = log.with_columns(pl.col("arm").replace(["alone", "peers"], arms))

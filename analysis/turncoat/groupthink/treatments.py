@@ -194,7 +194,7 @@ def _least_variance(cells: pl.DataFrame) -> float:
     variance is at least McNemar's for the fewest trials that could have differed, and one more. A probability is
     no such toss of a coin.
     """
-    if cells["outcome"][0] in PROBABILITIES:
+    if "outcome" in cells and cells["outcome"][0] in PROBABILITIES:
         return 0.0
     rate, treated = pl.col("hits").sum() / pl.col("trials").sum(), pl.col("treated")
     arm_n, control_n = (float(cells.filter(treated=side)["trials"].sum()) for side in (True, False))

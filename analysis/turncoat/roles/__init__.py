@@ -8,6 +8,7 @@ _CONTENTS = (
     "classify_messages",
     "detection_scores",
     "evidence",
+    "evil_found",
     "infer",
     "score_correlates",
     "score_messages",
