@@ -14,6 +14,7 @@ _CONTENTS = (
     "crowd_effects",
     "error_reach",
     "first_vote_agreement",
+    "follow_rates",
     "fork_effects",
     "herding",
     "herding_calibration",
