@@ -37,7 +37,7 @@ def time_trials(trials: int, plain_trials: int) -> dict[str, Any]:
 def trials_report(timed: dict[str, Any], machine: str) -> tuple[str, bool]:
     ratio = timed["shared"] / timed["plain"]
     lines = [
-        f"Measured on {machine}, PyTorch {version('torch')} and `{MODEL.partition('/')[2]}`.",
+        f"Measured on {machine}. The model is `{MODEL.partition('/')[2]}`, under PyTorch {version('torch')}.",
         "",
         "| Trials of `conformity` | A second |",
         "|---|---|",
