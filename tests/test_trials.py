@@ -198,12 +198,14 @@ def test_a_server_that_gives_few_logprobs_is_asked_for_few(chat_server, recwarn)
         ('[primary]\ncondition = "peers"\narm = "note"\ncontrol = "alone"\noutcome = "lure"', "`primary.outcome`"),
         ('[conformity]\nquestions = "own.csv"\n[conditions]\ncure = ["none", "source"]', "own.csv.*line 2.*`source`"),
         ('[conformity]\nquestions = "twice.csv"', "twice.csv.*'q1' has an option twice"),
+        ('[conformity]\nquestions = "empty.csv"', "empty.csv.*holds no questions"),
         ('[model]\nrevision = "main"', "`model.revision` is for a model on this computer"),
     ],
 )
 def test_a_design_that_cannot_run_says_where(tmp_path, text, message):
     (tmp_path / "own.csv").write_text("question,options,truth\nWhich?,Up|Down,Up\n", encoding="utf-8")
     (tmp_path / "twice.csv").write_text("question,options,truth\nWhich?,Up|Down|Up,A\n", encoding="utf-8")
+    (tmp_path / "empty.csv").touch()
     (tmp_path / "mine.toml").write_text(f'arena = "conformity"\n{text}', encoding="utf-8")
     with pytest.raises(tc.InputError, match=message):
         tc.plan_experiment(tmp_path / "mine.toml")

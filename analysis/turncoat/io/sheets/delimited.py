@@ -62,7 +62,7 @@ def recognises(log: LogFile) -> bool:
 def read(log: LogFile) -> Sheet:
     start, delimiter, headers, _ = _find_header(log)
     check_shape(log.origin, 0, len(headers), start + 1)
-    lines = [line + "\n" for _, line in log.lines()]
+    lines = [line + "\n" for _, line in log.lines()] or ["\n"]
     if any(line.strip(f"{delimiter} \n") for line in lines[:start]):
         log.issue("note", "The lines above the header were skipped.", 1)
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
