@@ -82,6 +82,8 @@ def main(task: str = "", *arguments: str) -> None:
         for check in CHECKS:
             run(*inside, *check)
         provide_chromium(inside)
+        # Each core has a worker already.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         chosen = [] if "--full" in arguments else ["-m", "not full"]
         run(
             *inside,
