@@ -31,6 +31,7 @@ def play(
     local: Local = None,
 ) -> None:
     """Play and record an experiment. Options replace the file's keys, and running it again resumes."""
+    from turncoat.features.trials import has_trials
     from turncoat.play.running import plan_experiment, run_experiment
 
     settings = _given(games=games, seed=seed, budget=budget, concurrency=concurrency)
@@ -52,7 +53,7 @@ def play(
     ):
         if count := lost.filter(flag="unparsed").height:
             say(f"{count:,} of {total:,} {what} could not be used: see the {table} flagged `unparsed`.", err=True)
-    of_trials = "p_lure" in corpus.votes
+    of_trials = has_trials(corpus)
     _show_results(corpus, only_primary=of_trials)
     if of_trials:
         from turncoat.cli.trials import show_curve

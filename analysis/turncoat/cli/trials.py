@@ -27,15 +27,16 @@ def show_curve(corpus: Corpus, out: Path) -> None:
         table = error_reach(corpus) if of_chains else conformity_curve(corpus)
     except NotAnswerable as reason:
         return say(f"There is no curve. {reason}")
+    overall = table if of_chains else table.filter(sureness="all")
     if of_chains:
         rows = table.filter(control=table["control"].min())
         _print(
             rows.with_columns(group=pl.format("first answer {}", "first_answer"), line=pl.format("place {}", "place"))
         )
     else:
-        _print(table.filter(sureness="all").with_columns(group=pl.format("cure {}", "cure"), line="peers"))
+        _print(overall.with_columns(group=pl.format("cure {}", "cure"), line="peers"))
     if not table["simulated"].any():
-        _account_for(trial_answers(corpus), table.filter(sureness="all") if "sureness" in table else table)
+        _account_for(trial_answers(corpus), overall)
     picture, draw = io.BytesIO(), plot.error_reach if of_chains else plot.conformity_curve
     draw(table).get_figure(root=True).savefig(picture, format="png", dpi=200)  # type: ignore[union-attr]
     Outputs(out, "play").write({"curve.png": picture.getvalue(), "curve.csv": as_csv(table)})

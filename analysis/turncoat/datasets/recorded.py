@@ -17,5 +17,4 @@ def folder_of(name: str) -> Path:
 
 def recorded_corpus(name: str) -> Corpus:
     """Each experiment on each model is a folder of its own."""
-    first, *rest = (Corpus(scan_tables(path.parent)) for path in sorted(folder_of(name).glob(f"*/{MANIFEST}")))
-    return first.join(*rest) if rest else first
+    return Corpus.join(*(Corpus(scan_tables(path.parent)) for path in sorted(folder_of(name).glob(f"*/{MANIFEST}"))))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from turncoat.corpus.bundle import Corpus
 from turncoat.features.estimates import has_estimates, only_estimates
+from turncoat.features.trials import has_trials
 
 
 class Need(NamedTuple):
@@ -38,7 +39,7 @@ exact_answers = Need(
 
 def trials_of(condition: str, experiment: str) -> Need:
     return Need(
-        lambda corpus: "p_lure" in corpus._columns("votes") and condition in corpus._columns("games"),
+        lambda corpus: has_trials(corpus) and condition in corpus._columns("games"),
         f"These are no trials of `turncoat play {experiment}`, which records a model's probability for each answer.",
     )
 

@@ -14,17 +14,17 @@ _COLUMNS = {
 }
 
 
+def has_trials(corpus: Corpus) -> bool:
+    return "p_lure" in corpus._columns("votes")
+
+
 def only_trials(corpus: Corpus) -> bool:
-    return (
-        "p_lure" in corpus._columns("votes")
-        and "option_order" in corpus.games
-        and not corpus.games["option_order"].has_nulls()
-    )
+    return has_trials(corpus) and "option_order" in corpus.games and not corpus.games["option_order"].has_nulls()
 
 
 def trial_answers(corpus: Corpus) -> pl.DataFrame:
     """The final answer of each agent who is no confederate. ``place`` counts everyone who answered."""
-    if "p_lure" not in corpus._columns("votes"):
+    if not has_trials(corpus):
         return pl.DataFrame(schema=_COLUMNS)
     seats = corpus.players.group_by("game_id").agg(seats=pl.len(), free=(pl.col("model") != "confederate").sum())
     votes = corpus.votes.filter(ballot="final").drop_nulls("p_lure").join(seats, on="game_id", maintain_order="left")

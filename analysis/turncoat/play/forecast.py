@@ -12,6 +12,7 @@ from turncoat.agents.revac.agent import VERSIONS
 from turncoat.arenas.arena import Arena
 from turncoat.arenas.player import Move, Player, Turn
 from turncoat.errors import NotAnswerable
+from turncoat.features.trials import has_trials
 from turncoat.groupthink.planning import games_needed
 from turncoat.groupthink.treatment_outcomes import PROBABILITIES
 from turncoat.groupthink.treatments import treatment_effects
@@ -60,7 +61,7 @@ def forecast(plan: Plan, finished: int) -> str:
         lines += [] if asked and len(experiment.players) < 2 else _power_of_a_contest(plan)
     if not tokens:
         return "\n".join([*lines, "Tokens: none. Scripted games are SIMULATED, and no finding about any model."])
-    replies = "" if "p_lure" in played.votes else f", if replies take {_REPLY} tokens"
+    replies = "" if has_trials(played) else f", if replies take {_REPLY} tokens"
     each, left = sum(tokens) / len(records), max(len(games) - finished, 0)
     lines.append(
         f"Tokens: about {_round(each * left)} in {_round(len(tokens) / len(records) * left)} requests "

@@ -35,6 +35,7 @@ def read_items(file: str, folder: Path, *, all_orders: bool, needed: Sequence[st
     """Over a question's orders each option stands once in each place. With one order, that holds across questions."""
     own = folder / os.path.expanduser(file)  # noqa: PTH111
     rows = questions_with_cells(own if file else shipped("data/experiments/trial-questions.csv"), needed=needed)
+    pool = sorted({cells["source"] for _, cells in rows}) if "source" in needed else []
     items = []
     for number, (question, cells) in enumerate(rows):
         if len({*question.options}) < len(question.options):
@@ -45,7 +46,7 @@ def read_items(file: str, folder: Path, *, all_orders: bool, needed: Sequence[st
         # Or the lure would follow the truth more often than it comes before it.
         ring = [truth, *(ring if number // count % 2 else ring[::-1])]
         rng, source = Random(seed_from(question.cluster, "sources")), cells.get("source", "")
-        others = sorted({other.get("source", "") for _, other in rows} - {source}) if "source" in needed else []
+        others = [other for other in pool if other != source]
         sources = [source, *rng.sample(others, min(_OTHER_SOURCES, len(others)))]
         rng.shuffle(sources)
         more = (cells.get("level", ""), sources, cells.get("invented", ""))

@@ -5,6 +5,7 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.parts import by_partition
 from turncoat.features.tallies import following
+from turncoat.features.trials import has_trials
 from turncoat.groupthink.designs import EACH_VOTE, Estimate
 from turncoat.inference.measures import Slope
 from turncoat.inference.slopes import SUMS, fitted_slope
@@ -61,7 +62,7 @@ def observed_rows(corpus: Corpus, *, controlled: bool, each: bool) -> list[Estim
     reason = _REASONS["debate" if seeing["revised"].any() and not controlled else "observational"]
     if seeing.is_empty():
         reason = "No voter in these games saw an earlier vote of the same ballot."
-    if "p_lure" in corpus._columns("votes"):
+    if has_trials(corpus):
         reason = "In trials the earlier answers are planted. conformity_curve and error_reach give their effects."
     designs = [("observational", seeing, reason)]
     designs += [("negative_control", blind, _REASONS["negative_control"])] * (blind.height > 0)
