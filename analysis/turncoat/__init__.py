@@ -21,7 +21,7 @@ _CONTENTS = (
     ),
     *("studies", "cases", "compare", "study", "Rate", "Mean", "Excess"),
     *("belief_shifts", "suspicion_spread", "label_spread"),
-    *("stances", "tones", "encoder_stances", "llm_stances", "llm_claims", "llm_labels"),
+    *("stances", "tones", "encoder_stances", "llm_stances", "judge_claims", "llm_claims", "llm_labels"),
     *("Rulebook", "rulebook", "load_rules"),
     *("labelled_stances", "labelled_claims", "score_stances", "score_claims", "label_agreement"),
     *("simulate_games", "simulate_debates", "simulate_estimates"),
@@ -29,6 +29,6 @@ _CONTENTS = (
     *("ChatModel", "LocalModel", "option_probabilities"),
     *("RevacAgent", "run_revac", "revac_scores", "run_avalon", "avalon_examples", "tune_avalon", "avalon_scores"),
     *("clocktower_post", "to_convokit", "to_csv", "to_datasets", "to_graphml", "to_pandas"),
-    *("TurncoatError", "InputError", "NotAnswerable", "DownloadError", "EndpointError"),
+    *("TurncoatError", "InputError", "NotAnswerable", "DownloadError", "EndpointError", "BatchPending"),
 )
 __getattr__, __dir__, __all__ = namespace(__name__, __file__, _CONTENTS)

@@ -26,6 +26,7 @@ from .alignment import stances_against_beliefs as stances_against_beliefs
 from .alignment import structural_balance as structural_balance
 from .annotate.claim_scoring import score_claims as score_claims
 from .annotate.encoder.stances import encoder_stances as encoder_stances
+from .annotate.llm_claims import judge_claims as judge_claims
 from .annotate.llm_claims import llm_claims as llm_claims
 from .annotate.llm_labels import llm_labels as llm_labels
 from .annotate.llm_stances import llm_stances as llm_stances
@@ -50,6 +51,7 @@ from .debates import consensus as consensus
 from .debates import flip_rates as flip_rates
 from .debates import who_follows_whom as who_follows_whom
 from .describe import overview as overview
+from .errors import BatchPending as BatchPending
 from .errors import DownloadError as DownloadError
 from .errors import EndpointError as EndpointError
 from .errors import InputError as InputError

@@ -1,8 +1,9 @@
 """The errors that turncoat raises on purpose. The command line prints them without a traceback."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class TurncoatError(Exception):
@@ -23,6 +24,18 @@ class OfflineError(DownloadError):
 
 class EndpointError(TurncoatError):
     """A model's endpoint cannot be used. The replies that it gave before are kept."""
+
+
+class BatchPending(TurncoatError):
+    """A model with ``batch=`` has written requests, and the call can go on once their results are in its folder.
+
+    Attributes
+    ----------
+    files : sequence of pathlib.Path
+        The Batch files to have answered.
+    """
+
+    files: Sequence[Path] = ()
 
 
 class NotAnswerable(TurncoatError):

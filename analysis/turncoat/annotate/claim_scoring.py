@@ -17,7 +17,7 @@ _ASSERTS = pl.col("act").is_in(["origin", "repeat"])
 MEASURES = ("recall", "precision", "statement_precision")
 
 
-def score_claims(corpus: Corpus, predicted: Any, labels: Any) -> pl.DataFrame:
+def score_claims(corpus: Corpus, predicted: Any, labels: Any, *, origins: bool = False) -> pl.DataFrame:
     """How well flagged claims match labelled ones, in the games that have labels.
 
     A claim's statements are its origin and its repeats. Challenges and bluffs are not scored.
@@ -25,6 +25,8 @@ def score_claims(corpus: Corpus, predicted: Any, labels: Any) -> pl.DataFrame:
     - ``recall``: the share of labelled claims, the ``unsure`` ones aside, with at least one statement flagged.
     - ``precision``: the share of flagged claims that share a statement with a labelled claim, sure or not.
     - ``statement_precision``: the share of flagged statements, taken singly, that are labelled ones.
+    - ``origin``, on request: the share of sure labelled claims whose first statement starts a flagged claim. A claim
+      that is often repeated is easily found by luck, and its origin is not.
 
     Labels miss some false claims, so both precisions are lower bounds on that count. A match is by utterance, and
     so can be for the wrong reason: compare with the share of all utterances that are labelled, given as ``chance``.
@@ -34,6 +36,8 @@ def score_claims(corpus: Corpus, predicted: Any, labels: Any) -> pl.DataFrame:
     predicted, labels : polars or pandas frame
         ``game_id``, ``claim_id``, ``ref`` and ``act``. In ``labels``, a game that was read and has no false claim
         needs a row with the act ``none``, as in :func:`labelled_claims`.
+    origins : bool
+        Add the measure ``origin``.
 
     Returns
     -------
@@ -49,11 +53,13 @@ def score_claims(corpus: Corpus, predicted: Any, labels: Any) -> pl.DataFrame:
     gold, flagged = (_statements(table, corpus, what) for table, what in ((gold, "labels"), (flagged, "claims")))
     sure = gold.filter(~pl.col("unsure").any().over(_CLAIM))
     singly = flagged.unique(_PLACE).with_columns(claim_id="ref")
-    pairs = zip(MEASURES, (sure, flagged, singly), (flagged, gold, gold), strict=True)
-    units = pl.concat([_matches(own, other, corpus).with_columns(measure=pl.lit(name)) for name, own, other in pairs])
+    pairs = dict(zip(MEASURES, ((sure, flagged), (flagged, gold), (singly, gold)), strict=True))
+    if origins:
+        pairs["origin"] = sure.filter(act="origin"), flagged.filter(act="origin")
+    units = pl.concat([_matches(*pair, corpus).with_columns(measure=pl.lit(name)) for name, pair in pairs.items()])
     scores = Rate(with_game(units, corpus), pl.col("hit"), by="measure").estimates()
     chance = units.group_by("measure").agg(pl.col("chance").sort().mean())
-    table = pl.DataFrame({"measure": MEASURES}).join(
+    table = pl.DataFrame({"measure": [*pairs]}).join(
         scores.join(chance, on="measure"), on="measure", how="left", maintain_order="left"
     )
     return table.with_columns(pl.col("count", "n", "n_games", "n_clusters").fill_null(0))
@@ -63,8 +69,8 @@ def _statements(table: pl.DataFrame, corpus: Corpus, what: str) -> pl.DataFrame:
     if "kind" in table:
         table = table.filter(pl.col("kind").cast(pl.String).ne_missing("bluff"))
     unsure = pl.col("unsure").cast(pl.Boolean).fill_null(False) if "unsure" in table else pl.lit(False)
-    rows = table.filter(_ASSERTS).select(*_CLAIM, "ref", unsure=unsure)
-    return placed(rows, corpus.utterances, what).unique([*_CLAIM, "ref"]).select(rows.columns)
+    rows = table.filter(_ASSERTS).select(*_CLAIM, "ref", "act", unsure=unsure)
+    return placed(rows, corpus.utterances, what).sort("act").unique([*_CLAIM, "ref"], keep="first").select(rows.columns)
 
 
 def _matches(claims: pl.DataFrame, others: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:

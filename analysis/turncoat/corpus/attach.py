@@ -72,13 +72,14 @@ def checked_stances(
 def checked_claims(
     table: Any, utterances: pl.DataFrame, games: pl.DataFrame, source: str, *, complete: bool
 ) -> pl.DataFrame:
-    """A game that was read and has no false claim gets one row, with the act ``none``."""
+    """A game that was read and has no false claim gets one row, with the act ``none``. Unread talk keeps its rows."""
     given = as_frame(table, "claims", (*_PLACE, "claim_id", "claim", "act"))
     clean = given.filter(act="none").join(games, on="game_id", how="semi")["game_id"]
     rows = conformed("claims", placed(given.filter(pl.col("act").ne_missing("none")), utterances, "claims"), source)
-    for act in set(rows["act"]).difference(_ACTS):
+    for act in set(rows["act"]).difference(_ACTS, ["unread"]):
         raise unknown("act", act, _ACTS)
-    origins = rows.group_by("game_id", "claim_id", maintain_order=True).agg((pl.col("act") == "origin").any())
+    stated = rows.filter(pl.col("act") != "unread")
+    origins = stated.group_by("game_id", "claim_id", maintain_order=True).agg((pl.col("act") == "origin").any())
     for game_id, claim_id, _ in origins.filter(~pl.col("act") | pl.col("claim_id").is_null()).head(1).iter_rows():
         raise InputError(f"Claim {claim_id!r} of game {game_id!r} needs an id, and a row with the act `origin`.")
     # Ids need differ only within a game, but the studies look a claim up by its id alone.

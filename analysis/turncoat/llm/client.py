@@ -5,14 +5,17 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from turncoat.errors import InputError
+from turncoat.errors import BatchPending, InputError
 from turncoat.interrupts import as_finished
 from turncoat.llm.answers import Schema, parse
+from turncoat.llm.batch import Batch
 from turncoat.llm.completion import Completion, count_tokens
 from turncoat.llm.endpoint import Endpoint
 from turncoat.llm.source import Source
+from turncoat.llm.transport import Transport
 from turncoat.terminal import printable, progress_bar
 from turncoat.thoughts import split_thoughts
 
@@ -57,6 +60,9 @@ class ChatModel:
         The longest reply. A model that reasons first needs several thousand.
     timeout, attempts
         Seconds to wait for one reply, and how often to try before giving up.
+    batch : path, optional
+        A folder. Nothing is then sent: a call writes its unanswered requests there as an OpenAI Batch file, and raises
+        :class:`BatchPending`. Add the results file to the folder and repeat the call, until it returns.
     """
 
     def __init__(
@@ -70,15 +76,20 @@ class ChatModel:
         max_tokens: int = 1024,
         timeout: float = 180.0,
         attempts: int = 5,
+        batch: str | os.PathLike[str] | None = None,
     ) -> None:
         address = base_url or os.environ.get("OPENAI_BASE_URL")
-        if not address:
+        if not address and batch is None:
             raise InputError("Give the endpoint's address, such as http://localhost:8080/v1, or set OPENAI_BASE_URL.")
         if min(concurrency, max_tokens, attempts) < 1 or timeout <= 0:
             raise InputError("concurrency, max_tokens, attempts and timeout must all be positive.")
         if not key_variable.isidentifier():
             raise InputError("key_variable is the name of an environment variable, not the key itself.")
-        self._serve(model, Endpoint(address, key_variable, timeout, attempts), concurrency, temperature, max_tokens)
+        if batch is None:
+            source = Endpoint(Transport(str(address), key_variable, timeout), attempts)
+        else:
+            source = Batch(batch, address, key_variable)
+        self._serve(model, source, concurrency, temperature, max_tokens)
 
     def _serve(self, model: str, source: Source, concurrency: int, temperature: float, max_tokens: int) -> None:
         self.model, self._endpoint, self._concurrency, self._max_tokens = model, source, concurrency, max_tokens
@@ -134,11 +145,12 @@ def in_parallel(
     model: ChatModel, work: Callable[[Item], Result], items: Sequence[Item], description: str
 ) -> list[Result]:
     """The first failure, or an interrupt, stops whatever has not started."""
-    with progress_bar() as bar, ThreadPoolExecutor(model._concurrency) as pool:
+    with model._endpoint.one_pass(), progress_bar() as bar, ThreadPoolExecutor(model._concurrency) as pool:
         jobs = [pool.submit(work, item) for item in items]
         try:
             for job in bar.track(as_finished(jobs), total=len(jobs), description=description):
-                job.result()
+                with suppress(BatchPending):
+                    job.result()
         finally:
             model._endpoint.halt()
             pool.shutdown(cancel_futures=True)

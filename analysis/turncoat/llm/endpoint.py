@@ -28,8 +28,8 @@ class _BrokeOff(TryAgain):
 
 
 class Endpoint(Source):
-    def __init__(self, base_url: str, key_variable: str, timeout: float, attempts: int) -> None:
-        self._transport = Transport(base_url, key_variable, timeout)
+    def __init__(self, transport: Transport, attempts: int) -> None:
+        self._transport = transport
         super().__init__(self._transport.name)
         pauses = (FIRST_PAUSE, FIRST_PAUSE * _SLOWER_WHEN_LIMITED)
         self._patience = Patience(self.name, self.stop, (attempts, attempts), pauses, LONGEST_WAIT)
@@ -58,14 +58,18 @@ class Endpoint(Source):
         self.keep(body, completion)
         return self._noted(body, completion)
 
-    def _ask(self, body: Body) -> Completion:
-        if "logprobs" in self._unsupported.intersection(body):
-            return _NO_LOGPROBS
+    def _as_sent(self, body: Body) -> Body:
         sent = {name: value for name, value in body.items() if name not in self._unsupported}
         if "top_logprobs" in self._unsupported.intersection(body):
             sent["top_logprobs"] = _FEW_LOGPROBS
         length = _FEW_TOKENS if "logprobs" in sent and "one token" in self._unsupported else body["max_tokens"]
         sent["max_tokens" if "max_tokens" in sent else "max_completion_tokens"] = length
+        return sent
+
+    def _ask(self, body: Body) -> Completion:
+        if "logprobs" in self._unsupported.intersection(body):
+            return _NO_LOGPROBS
+        sent = self._as_sent(body)
         response = self._transport.post(sent)
         if response.status == 200 and not error_in(response.content):
             completion, dropped = self._read(response), body.keys() - sent.keys() - {"max_tokens"}
@@ -83,6 +87,7 @@ class Endpoint(Source):
             self._unsupported.add(option)
             return self._ask(body)
         if status in (None, 400, 422) and "logprobs" in sent and complaints.option_named(message) == "max_tokens":
+            length = sent.get("max_tokens") or sent["max_completion_tokens"]
             self._unsupported.add("one token" if length < _FEW_TOKENS else "logprobs")
             return self._ask(body)
         return self._refusal(status, message, response)

@@ -4,7 +4,7 @@ import json
 import sys
 import threading
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,10 @@ class Source(ABC):
 
     @abstractmethod
     def complete(self, body: Body) -> Completion: ...
+
+    def one_pass(self) -> AbstractContextManager[None]:
+        """A block of requests that do not wait for each other."""
+        return nullcontext()
 
     def halt(self) -> None:
         """Send nothing more. Replies under way are paid for, and so awaited, unless the user has interrupted."""

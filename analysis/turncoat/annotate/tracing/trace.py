@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from turncoat import schema
+from turncoat.annotate.llm_claims import judged_trace
 from turncoat.annotate.tracing.features import Claim, Talk
 from turncoat.annotate.tracing.model import ACTS, Reading, shipped_model
 from turncoat.annotate.tracing.passages import Passages
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.pooling import IS_PLAY
 from turncoat.errors import InputError, unknown
+from turncoat.llm.client import ChatModel
 
 _COLUMNS = {
     name: (schema.TABLES["claims"] | {"confidence": schema.NUMBER})[name]
@@ -24,7 +26,7 @@ _NOTE_COLUMNS = {
 }
 
 
-def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFrame:
+def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str, *, model: ChatModel | None = None) -> pl.DataFrame:
     """Who repeats a claim after its first statement, and who challenges it.
 
     It runs offline, on any game or debate, and for true claims as well as false ones. It is made for English.
@@ -36,6 +38,8 @@ def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFr
         One sentence that says what is claimed, in any words. Use names in place of "he" or "you".
     ref : str
         The utterance that first states it.
+    model : ChatModel, optional
+        Let this model read the talk, as in :func:`judge_claims`. A capable one is far better, and reads any language.
 
     Returns
     -------
@@ -69,6 +73,8 @@ def trace_claim(corpus: Corpus, game_id: str, claim: str, ref: str) -> pl.DataFr
     if ref not in (refs := game.utterances["ref"].to_list()):
         raise unknown(f"utterance of game {game_id}: ref", ref, refs)
     origin = pl.DataFrame({"game_id": game_id, "claim_id": f"{game_id}/{ref}", "claim": claim, "ref": ref})
+    if model is not None:
+        return judged_trace(game, origin, model).with_columns(confidence=pl.lit(None, schema.NUMBER)).select(*_COLUMNS, "source")
     ((_, said, [(_, reading)]),) = _readings(game, origin)
     if not reading.claim.given.meanings & reading.claim.spoken.meanings:
         warnings.warn(
