@@ -1,5 +1,3 @@
-import json
-
 import polars as pl
 import pytest
 from scipy.stats import hypergeom
@@ -10,7 +8,6 @@ from helpers import talk
 from turncoat import schema
 from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.false_claims import checked
-from turncoat.annotate.llm_claims import _judge_intent, _merge
 
 LINES = ("Ben: Gus nominated Fay.", "Cat: Hm.", "Ann: Yes, Gus nominated Fay.", "Gus: I never nominated Fay!")
 
@@ -136,6 +133,9 @@ def test_scores_follow_their_definitions():
         *(("recall", 1, 2), ("precision", 2, 3), ("statement_precision", 2, 4))
     ]
     assert scores["chance"][0] == pytest.approx((hypergeom.sf(0, 10, 2, 4) + hypergeom.sf(0, 10, 1, 4)) / 2)
+    late = tc.score_claims(corpus, table(("x", "2", "origin", False), ("y", "4", "origin", False)), labels, origins=True)
+    assert late.filter(measure="origin").select("count", "n", "chance").row(0) == (1, 2, pytest.approx(0.2))
+    assert late.filter(measure="recall")["count"].item() == 2
     assert tc.score_claims(corpus, flagged.clear(), labels)["estimate"].to_list() == [0, None, None]
     with pytest.raises(tc.NotAnswerable):
         tc.score_claims(corpus, flagged, labels.clear())
@@ -148,88 +148,6 @@ def test_the_detector_keeps_its_scores_on_games_set_aside(public, tmp_path):
     aside = dict(scores.filter(games="set aside", labels="reference").select("measure", "estimate").iter_rows())
     assert aside["recall"] >= 0.4 and aside["precision"] >= 0.6 and aside["statement_precision"] >= 0.5
     assert pl.read_csv(tmp_path / "scores.csv").height == scores.height
-
-
-def judge(body):
-    """Calls each message that names Fay false, in two wordings, and cites the first event."""
-    data = json.loads(body["messages"][1]["content"])
-    if "reasoning" in data:
-        return {"speaker": "knew"}
-    if "now" not in data:
-        return {"same_as": [1] * len(data)}
-    first = next(entry["event"] for entry in (*data["record"], *data["now"]) if "event" in entry)
-    return {
-        "statements": [
-            {"message": said["message"], "words": "made up", "claim": f"Wording of {said['speaker']}", "unsure": False}
-            | {"why_false": "It was Ann", "kind": "record", "rule": None, "evidence": first}
-            | {"stance": "disputes" if "never" in said["text"] else "asserts"}
-            for said in data["now"]
-            if "Fay" in said.get("text", "")
-        ]
-    }
-
-
-def test_the_judge_gets_rules_and_record_but_no_secret_and_resumes(chat_server):
-    built = scenes.clocktower()
-    built.at("here")
-    built.think("Ben", "thinking", "A private plan.")
-    built.say("Ben", LINES[0][5:])
-    corpus, chat_server.answer = scenes.corpus_of(scenes.say(built, *LINES[1:])), judge
-    model = tc.ChatModel("m", chat_server.url)
-    claims = tc.llm_claims(corpus, model)
-    assert claims.select("speaker", "act").rows() == [("Ben", "origin"), ("Ann", "repeat"), ("Gus", "challenge")]
-    shared = claims.select("claim", "contradicts", "deliberate", "source").unique().rows()
-    assert shared == [("Wording of Ben", "event shot", True, "llm:m")] and claims["words"][0] == "Gus nominated Fay."
-    first = chat_server.bodies[0]["messages"][1]["content"]
-    assert "38. Imp" in first and "Ann nominated Fay." in first
-    assert "private plan" not in first and "shown to be" not in first
-    assert tc.llm_claims(corpus, model).equals(claims) and len(chat_server.bodies) == 3
-    assert tc.false_claims(corpus.with_claims(claims, partial=True)).equals(claims)
-
-
-def test_the_judge_tells_clean_from_unread_and_keeps_to_its_budget(chat_server):
-    corpus, model = talk("Ann: Hi"), tc.ChatModel("m", chat_server.url)
-    with pytest.raises(tc.InputError, match="over the budget"):
-        tc.llm_claims(corpus, model, budget=0)
-    assert not chat_server.bodies
-    chat_server.script("no JSON here")
-    with pytest.warns(UserWarning, match="unread"):
-        assert tc.llm_claims(corpus, model).is_empty()
-    chat_server.script({"statements": []})
-    assert tc.llm_claims(corpus, model, rules=["Be brief."])["act"].to_list() == ["none"]
-    assert "1. Be brief." in chat_server.bodies[-1]["messages"][1]["content"]
-
-
-@pytest.mark.parametrize("citation", [{"kind": "rule", "rule": 99}, {"evidence": "e99"}, {"evidence": "m2"}])
-def test_an_invented_or_later_citation_is_reported(chat_server, citation):
-    item = {"message": "m1", "words": "", "claim": "X", "why_false": "", "kind": "record", "rule": None}
-    chat_server.script({"statements": [item | {"evidence": None, "stance": "asserts", "unsure": False} | citation]})
-    with pytest.warns(UserWarning, match="cite no rule or event"):
-        claims = tc.llm_claims(talk("Ann: Hi", "Bo: Ho"), tc.ChatModel("m", chat_server.url))
-    assert claims.select("contradicts", "unsure").rows() == [(None, True)]
-
-
-def test_a_long_game_is_read_in_windows_that_cover_each_message_once(chat_server):
-    chat_server.script({"statements": []})
-    tc.llm_claims(talk(*[f"Ann: {'word ' * 200}{n}" for n in range(30)]), tc.ChatModel("m", chat_server.url))
-    windows = [json.loads(body["messages"][1]["content"])["now"] for body in chat_server.bodies]
-    assert len(windows) > 1 and sorted(int(said["message"][1:]) for now in windows for said in now) == [*range(1, 31)]
-
-
-@pytest.mark.full
-def test_llama_cpp_takes_the_schema_of_every_stage(tiny_model, recwarn):
-    corpus = talk("Ann: The dead can vote.")
-    claims = tc.llm_claims(corpus, tiny_model, rules=["The dead cannot vote."])
-    assert set(corpus.with_claims(claims, partial=True).claims["source"]) <= {"llm:tiny"}
-    # So small a model may ramble past the limit. Any other fault is ours.
-    faults = [str(warning.message) for warning in recwarn if "could not be used" in str(warning.message)]
-    assert all("cut off" in fault for fault in faults) and (faults or len(claims))
-    recwarn.clear()
-    origin = {"game_id": "g", "claim_id": "g/1", "ref": "1", "speaker": "Ann", "act": "origin", "why_false": "Rule 1"}
-    rows = [origin | {"claim": claim, "words": claim} for claim in ("The dead can vote.", "Ghosts vote.")]
-    _merge(tiny_model, {"g": rows}, None)
-    _judge_intent(tiny_model, rows, {"g": {("1", "Ann"): "I will lie."}}, None)
-    assert not recwarn and all("deliberate" in row for row in rows)
 
 
 def after_a_vote(*lines, **columns):

@@ -1,0 +1,1 @@
+"""Trains and scores the sources of false claims."""
