@@ -66,7 +66,7 @@ def false_claims(
     book = None if rules is None else load_rules(rules)
     attached, version = corpus.claims, fingerprint(*_DETECTOR)
     uncovered = corpus.select(corpus.games.join(attached, on="game_id", how="anti")["game_id"])
-    found = _detect(uncovered, book) if book else per_game(uncovered, "claims", version, _detect)
+    found = _detect(uncovered, book) if book else detected(uncovered)
     parts = [attached.filter(pl.col("act") != "none", pl.col("kind").ne_missing("bluff") | bluffs), found]
     if bluffs:
         parts.append(
@@ -88,6 +88,11 @@ def false_claims(
 
 
 _detect = by_partition(detect)
+
+
+def detected(corpus: Corpus) -> pl.DataFrame:
+    """What the offline detector finds, whatever is attached."""
+    return per_game(corpus, "claims", fingerprint(*_DETECTOR), _detect)
 
 
 def checked(corpus: Corpus) -> Corpus:

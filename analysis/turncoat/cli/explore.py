@@ -21,6 +21,9 @@ def explore(
     corrections: Annotated[
         Path | None, typer.Option("--corrections", help="By default turncoat-corrections.json, if it is here.")
     ] = None,
+    labels: Annotated[
+        bool, typer.Option("--labels", help="Show the shipped model labels of false claims, where a game has them.")
+    ] = False,
     columns: Columns = None,
     answer_pattern: AnswerPattern = None,
     encoding: Encoding = None,
@@ -45,7 +48,7 @@ def explore(
         raise InputError(f"A file takes {MOST_GAMES} games, not {len(corpus):,}. Choose some, as in --game {example}")
     warn_of_issues(corpus)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        explorer = session.explore(corpus, corrections=corrections or FILE)
+        explorer = session.explore(corpus, corrections=corrections or FILE, labels=labels)
         written = explorer.export(out, games or None, viewer=viewer, public=public)
     say(f"Open {written}")
     if viewer is None and not public:

@@ -11,6 +11,7 @@ import polars as pl
 
 from turncoat import schema
 from turncoat.corpus.bundle import Corpus
+from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import InputError, unknown
 from turncoat.explorer.corrections import FILE, Corrections
 from turncoat.explorer.desk import Desk
@@ -32,6 +33,7 @@ def explore(
     viewer: str | None = None,
     public: bool = False,
     corrections: str | os.PathLike[str] = FILE,
+    labels: bool = False,
 ) -> "Explorer":
     """Search games and step through them in Jupyter, with their graphs, votes, cascades and false claims.
 
@@ -47,6 +49,9 @@ def explore(
         Open it as every living player knew it. By default the view is all-seeing.
     corrections : path
         Where corrections to stances and claims are kept. The file is made at the first one.
+    labels : bool
+        Show the false claims of :func:`labelled_claims` in the games that have them, which is far more than the
+        offline detector finds. Each game names the source that it shows.
 
     Examples
     --------
@@ -67,6 +72,10 @@ def explore(
         start |= {"game": str(game_id), "at": None if ref is None else _moment(game, str(ref))}
     elif ref is not None or viewer is not None:
         raise InputError("A ref or a viewer belongs to one game. Give its game_id too.")
+    if labels:
+        if (claims := labelled_claims(corpus)).is_empty():
+            raise InputError("None of these games has shipped labels. Leave that option out, or see judge_claims.")
+        corpus = corpus.with_claims(claims, partial=True)
     saved = Corrections(corrections)
     saved.read()
     return Explorer(corpus, saved, start)

@@ -9,10 +9,12 @@ import polars as pl
 from turncoat import schema
 from turncoat.annotate.stances import in_scope, stances
 from turncoat.corpus.bundle import Corpus, with_past
+from turncoat.datasets.claim_labels import labelled_claims
 from turncoat.errors import NotAnswerable, TurncoatError
 from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.lines import Transcript
 from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
+from turncoat.explorer.wording import claim_sources
 from turncoat.features.edges import ANSWERS, alignment_edges
 from turncoat.features.labels import FULL_NAME, message_labels
 from turncoat.groupthink.convergence import cascades
@@ -67,7 +69,7 @@ class Game:
             "edges": _part(lambda: self._edges(known, transcript)),
             "roles": _part(lambda: self._roles(viewpoint, known, transcript)),
             "cascades": _part(lambda: self._cascades(viewpoint, transcript)),
-            "claims": _part(lambda: self._claims(transcript)) if secret else {"items": [], "why": _NO_VERDICTS},
+            "claims": self._claim_part(transcript) if secret else {"items": [], "why": _NO_VERDICTS},
         }
 
     def with_own_view(self) -> list[str]:
@@ -202,6 +204,11 @@ class Game:
                 episode |= {"id": str(len(items)), "known": ends[max(ends) if episode["side"] == "answer" else last]}
             items.append(episode | {"marks": sorted(marks, key=lambda mark: mark["step"])})
         return items
+
+    def _claim_part(self, transcript: Transcript) -> Json:
+        sources = self.corpus.claims["source"].drop_nulls().unique().sort().to_list()
+        named = claim_sources(sources, has_labels=not sources and not labelled_claims(self.corpus).is_empty())
+        return _part(lambda: self._claims(transcript)) | {"source": named}
 
     def _claims(self, transcript: Transcript) -> list[Json]:
         items = []

@@ -1,11 +1,19 @@
-"""Votes, proposals and events in words."""
+"""Votes, proposals, events and sources in words."""
 
 import json
+from collections.abc import Sequence
 
 from turncoat.explorer.viewpoint import Json
 
 # The choice of a player who is passed over in a yes-or-no ballot, such as a ghost whose vote is spent.
 NO_VOTE = "no vote"
+_SOURCES = {
+    "offline": "the offline detector, which misses many false claims and flags some true statements",
+    "model-labelled": "the shipped model labels, which are a yardstick and not ground truth",
+    "correction": "your corrections",
+    "tracer": "the tracer",
+    "user": "your own table",
+}
 _DEATHS = {
     "vote": "is voted out",
     "night": "dies in the night",
@@ -78,3 +86,17 @@ def _plain(value: object) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{name} {_plain(inner)}" for name, inner in value.items())
     return ", ".join(map(_plain, value)) if isinstance(value, list) else str(value)
+
+
+def claim_sources(sources: Sequence[str], *, has_labels: bool) -> str:
+    """Who found a game's false claims. With no source attached, it was the offline detector.
+
+    >>> claim_sources(["correction", "llm:big"], has_labels=False)
+    'Source: your corrections; the model big, as judge.'
+    """
+    named = [
+        f"the model {source.removeprefix('llm:')}, as judge" if source.startswith("llm:") else _SOURCES.get(source, source)
+        for source in sources or ["offline"]
+    ]
+    better = " This game has model labels, which find more: open it with labels=True or --labels." * has_labels
+    return f"Source: {'; '.join(named)}.{better}"

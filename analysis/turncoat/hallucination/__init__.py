@@ -6,6 +6,7 @@ _CONTENTS = (
     "diffusion_trees",
     "exposure",
     "false_claims",
+    "invented_reveals",
     "prevalence",
     "propagation",
     "reach",

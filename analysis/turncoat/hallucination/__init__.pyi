@@ -9,6 +9,7 @@ from .aliases import trace_claim as trace_claim
 from .course import timeline as timeline
 from .hearing import exposure as exposure
 from .rates import propagation as propagation
+from .reveals import invented_reveals as invented_reveals
 from .spread import reach as reach
 from .starts import false_claims as false_claims
 from .starts import prevalence as prevalence

@@ -43,7 +43,8 @@ function claimPanel(game) {
       { class: "tc-link" },
     );
   const limits = note(
-    sheet.claims.why ?? "The offline detector misses many false claims, and some that it flags are true.",
+    sheet.claims.source,
+    sheet.claims.why && ` ${sheet.claims.why}`,
     app.source.writes && " To mark one, go to its line and press C. ",
     restore,
   );

@@ -7,6 +7,8 @@ from turncoat.annotate.checks.scene import Finding, Scene, check, title
 from turncoat.annotate.checks.sentence import Sentence, pattern
 from turncoat.games import plain_role
 
+#: How the claim of a reveal is worded.
+SHOWN = r"^(?P<player>.+) was shown to be (?P<shown>.+)\.$"
 _IDENTITY = r"<THE> (?:(?:good|evil) (?=<r> ))?(<GOOD>|<EVIL>|<r>)(?! (?:'s|claim|<INFO>))"
 _WHEN = r"(?:last night|overnight|at night|yesterday)"
 
