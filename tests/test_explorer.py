@@ -239,3 +239,17 @@ def test_the_command_writes_a_file(tmp_path):
     assert "Let us pick Ann" in (tmp_path / "explorer.html").read_text(encoding="utf-8")
     assert turncoat("explore", path, "--public", "--out", "public.html", check=True).stderr == ""
     assert "Let us pick Ann" not in (tmp_path / "public.html").read_text(encoding="utf-8")
+
+
+def test_the_shipped_labels_are_shown_on_request_and_every_source_is_named(public, corpus):
+    game = public("clocktower").select("20250602_230550")
+
+    def claims(**options):
+        return sheet(tc.explore(game, **options).corpus, game="20250602_230550")["claims"]
+
+    assert "offline detector" in claims()["source"] and "labels=True" in claims()["source"]
+    labelled = claims(labels=True)
+    assert "shipped model labels" in labelled["source"] and "labels=True" not in labelled["source"]
+    assert {item["id"] for item in labelled["items"]} == set(tc.labelled_claims(game)["claim_id"])
+    with pytest.raises(tc.InputError, match="None of these games has shipped labels"):
+        tc.explore(corpus, labels=True)

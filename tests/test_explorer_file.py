@@ -110,6 +110,8 @@ def test_cascades_and_claims_are_charted(visit, secrets_file):
     expect(page.locator(".tc-claim b")).to_have_text(CLAIM)
     expect(page.get_by_label("Di repeats it; could have heard Cy, at 9")).to_be_visible()
     assert page.locator(".tc-link-line").count() == 1
+    expect(page.locator(".tc-claim")).to_contain_text("repeated by 1 other, no challenge found")
+    expect(page.locator(".tc-under")).to_contain_text("Source: the tracer.")
 
 
 def test_a_view_shows_nothing_unknown_or_still_to_come(visit, secrets_file):

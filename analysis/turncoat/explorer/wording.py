@@ -95,7 +95,9 @@ def claim_sources(sources: Sequence[str], *, has_labels: bool) -> str:
     'Source: your corrections; the model big, as judge.'
     """
     named = [
-        f"the model {source.removeprefix('llm:')}, as judge" if source.startswith("llm:") else _SOURCES.get(source, source)
+        f"the model {source.removeprefix('llm:')}, as judge"
+        if source.startswith("llm:")
+        else _SOURCES.get(source, source)
         for source in sources or ["offline"]
     ]
     better = " This game has model labels, which find more: open it with labels=True or --labels." * has_labels

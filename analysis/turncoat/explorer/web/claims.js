@@ -19,7 +19,9 @@ function spreadWords({ marks }) {
   const others = (act) =>
     new Set(marks.filter((mark) => mark.act === act && mark.player !== marks[0].player).map((mark) => mark.player))
       .size;
-  return `repeated by ${others("repeat")}, challenged by ${others("challenge")}`;
+  // A reader that finds none has not shown that there is none.
+  const found = (act, done) => (others(act) ? `${done} by ${counted(others(act), "other")}` : `no ${act} found`);
+  return `${found("repeat", "repeated")}, ${found("challenge", "challenged")}`;
 }
 
 function claimPanel(game) {
