@@ -1,22 +1,31 @@
-"""Brings the generated parts of ``docs/`` up to date: the API reference, and the findings of the last run."""
+"""Brings the generated parts of ``docs/`` up to date: the API reference, the findings and the tables of scores."""
 
 import re
 from pathlib import Path
 
 from maintenance import reference
+from maintenance.claims import tables
 from turncoat.files import write_atomically
 
 ROOT = Path(__file__).resolve().parents[1]
-_GENERATED = re.compile(r"(?<=<!-- written by the run -->\n).*?(?=<!-- end -->)", re.DOTALL)
+_GENERATED = re.compile(r"(<!-- written by scripts/docs: (.+?) -->\n).*?(?=<!-- end -->)", re.DOTALL)
 
 
 def pages() -> dict[Path, str]:
-    findings = (ROOT / "figures" / "findings.md").read_text(encoding="utf-8").replace("](", "](../figures/")
-    path = ROOT / "docs" / "findings.md"
-    return {
-        ROOT / "docs" / "api.md": reference.page(),
-        path: _GENERATED.sub(lambda _: findings, path.read_text(encoding="utf-8")),
+    docs, scores = ROOT / "docs", ROOT / "data" / "scores"
+    parts = {
+        "findings": (ROOT / "figures" / "findings.md").read_text(encoding="utf-8").replace("](", "](../figures/"),
+        "sources of claims": tables.sources(scores),
+        "claims in games set aside": tables.set_aside(scores),
+        "tracing": tables.tracing(scores),
     }
+    texts = {path: path.read_text(encoding="utf-8") for path in sorted(docs.glob("*.md"))}
+    filled = {
+        path: _GENERATED.sub(lambda marked: f"{marked[1]}\n{parts[marked[2]]}\n", text)
+        for path, text in texts.items()
+        if _GENERATED.search(text)
+    }
+    return filled | {docs / "api.md": reference.page()}
 
 
 if __name__ == "__main__":

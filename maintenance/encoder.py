@@ -1,16 +1,14 @@
 """Fine-tunes the encoder of stances, writes it at 8 bits, and scores it with each corpus left out."""
 
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import onnx
 import polars as pl
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
+from maintenance.finetuning import PRETRAINED, descend, write_network
 from turncoat.annotate.encoder.network import ENCODER_FILE, Encoder, splitter
 from turncoat.annotate.encoder.passages import LIST_SIZES, Integers, Passages, passages_of
 from turncoat.annotate.scoring import score_stances
@@ -24,13 +22,11 @@ from turncoat.cache import cache_folder
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.labels import labelled_stances
 from turncoat.files import fingerprint, sha256, write_atomically
-from turncoat.terminal import track
 
-PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 # Usual values, set before any score was seen. Each pass draws so many tokens from each corpus at most, so that
 # monologues neither drown short lines nor take all the time.
 _PASSES, _TOKENS_OF_A_CORPUS, _TOKENS_OF_A_BATCH = 4, 36_000, 800
-_RATE, _RATE_OF_THE_HEAD, _WARM_UP, _UNITS = 1e-4, 1e-3, 0.06, 128
+_RATE, _UNITS = 1e-4, 128
 
 
 class Network(torch.nn.Module):  # type: ignore[misc, unused-ignore]
@@ -93,14 +89,9 @@ def fine_tune(examples: Examples, chosen: pl.Expr, path: Path) -> None:
     passages = passages_of(found.stream, splitter(tokenizer))
     weight = examples.weight * examples.talk.with_columns(chosen=chosen)["chosen"].to_numpy()
     batches = [*_batches(examples, passages, weight > 0)]
-    network = Network().train()
-    body = [value for value in network.encoder.parameters() if value.requires_grad]
-    head = [value for name, value in network.named_parameters() if not name.startswith("encoder.")]
-    optimiser = torch.optim.AdamW([{"params": body}, {"params": head, "lr": _RATE_OF_THE_HEAD}], _RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / (_WARM_UP * len(batches)), 1 - step / len(batches))
-    )
-    for batch in track(batches, f"Fine-tuning, with {path.stem} left out"):
+    network = Network()
+
+    def loss(batch: Integers) -> torch.Tensor:
         mentions, inputs = passages.inputs(batch)
         with torch.autocast("cpu", enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
             outputs = network(**{name: torch.from_numpy(values) for name, values in inputs.items()}).float()
@@ -108,12 +99,12 @@ def fine_tune(examples: Examples, chosen: pl.Expr, path: Path) -> None:
         apart = torch.from_numpy(pairs[:, None] != found.pair_of[mentions])
         scores = outputs[:, 0].masked_fill(apart, -torch.inf).softmax(dim=1) @ outputs[:, 1:]
         losses = torch.nn.functional.cross_entropy(scores, torch.from_numpy(examples.of_pairs[pairs]), reduction="none")
-        (losses * torch.from_numpy(weight[found.utterance[pairs]])).mean().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-    _write(network.eval(), passages.inputs(batches[0])[1], tokenizer, path)
+        return (losses * torch.from_numpy(weight[found.utterance[pairs]])).mean()
+
+    descend(network, batches, loss, _RATE, f"Fine-tuning, with {path.stem} left out")
+    inputs = passages.inputs(batches[0])[1]
+    axes = {name: {0: "mentions"} for name in (*inputs, "scores")} | {"tokens": {0: "passages", 1: "tokens"}}
+    write_network(network, inputs, axes, {"tokenizer": tokenizer}, path)
 
 
 def _batches(examples: Examples, passages: Passages, used: np.ndarray) -> Iterator[Integers]:
@@ -130,17 +121,3 @@ def _batches(examples: Examples, passages: Passages, used: np.ndarray) -> Iterat
         batches = drawn.group_by(batch=pl.col("size").cum_sum() // _TOKENS_OF_A_BATCH, maintain_order=True)
         lists = [np.sort(np.concatenate(part["passage"].to_list())) for _, part in batches]
         yield from (lists[at] for at in rng.permutation(len(lists)))
-
-
-def _write(network: Network, inputs: dict[str, Integers], tokenizer: str, path: Path) -> None:
-    axes = {name: {0: "mentions"} for name in (*inputs, "scores")} | {"tokens": {0: "passages", 1: "tokens"}}
-    with tempfile.TemporaryDirectory() as folder:
-        whole, small = Path(folder, "whole.onnx"), Path(folder, "small.onnx")
-        given, names = tuple(map(torch.from_numpy, inputs.values())), {"output_names": ["scores"], "dynamic_axes": axes}
-        torch.onnx.export(network, given, whole, input_names=[*inputs], opset_version=17, dynamo=False, **names)
-        # Seven bits of the eight, since processors without VNNI overflow on the full range.
-        quantize_dynamic(whole, small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
-        model = onnx.load(small)
-    onnx.helper.strip_doc_string(model)
-    onnx.helper.set_model_props(model, {"tokenizer": tokenizer, "pretrained": PRETRAINED})
-    write_atomically(path, model.SerializeToString())

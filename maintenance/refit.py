@@ -11,9 +11,9 @@ import typer
 
 import turncoat as tc
 from maintenance import label_worlds, runs, tuning
-from turncoat.annotate.checks.evaluate import write_detection_scores
+from maintenance.claims import judge
+from maintenance.claims import refit as claims
 from turncoat.annotate.stance import refit as stances
-from turncoat.annotate.tracing import refit as tracer
 from turncoat.datasets.catalog import GAMES
 from turncoat.files import sha256, write_atomically
 from turncoat.outputs import Listed, Outputs
@@ -27,8 +27,14 @@ _MISLEADING = ["aiwolf-nlp", "grail-avalon"]
 WRITTEN = {
     "stances": ("data/scores/stances.csv", "analysis/turncoat/annotate/stance/weights.npz"),
     "encoder": ("data/scores/stances_encoder.csv", "analysis/turncoat/annotate/encoder/encoder.onnx"),
-    "tracer": ("data/scores/claim_tracing.csv", "analysis/turncoat/annotate/tracing/weights.json"),
-    "detector": ("data/scores/claim_detection.csv",),
+    "judge": ("data/scores/claim_verdicts.csv", "data/scores/claim_judge_tokens.csv"),
+    "claims": (
+        *(f"data/scores/claim_{name}.csv" for name in ("detection", "speed", "tracing")),
+        *(
+            f"analysis/turncoat/annotate/{name}"
+            for name in ("learned/network.onnx", "learned/words.npz", "tracing/weights.json")
+        ),
+    ),
     "beliefs": ("data/scores/belief_calibration.csv",),
     "roles": ("analysis/turncoat/roles/weights.json",),
     "labels": ("data/scores/label_spread.csv",),
@@ -41,14 +47,15 @@ PARTS: dict[str, Callable[[], object]] = {
     "encoder": lambda: write_atomically(
         SCORES / "stances_encoder.csv", as_csv(import_module("maintenance.encoder").refit(public()))
     ),
-    "tracer": lambda: write_atomically(SCORES / "claim_tracing.csv", as_csv(tracer.refit(public()))),
-    "detector": lambda: write_detection_scores(public(), SCORES / "claim_detection.csv"),
+    "judge": lambda: judge.record(public(), *(ROOT / name for name in WRITTEN["judge"])),
+    "claims": lambda: claims.refit(public(), SCORES),
     "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),
     "roles": lambda: roles.refit(public().filter(~pl.col("corpus").is_in(_MISLEADING))),
     "labels": lambda: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
     "trials": runs.record_all,
     "tuning": tuning.record,
 }
+ALIASES = {"tracer": "claims", "detector": "claims"}
 
 
 def public() -> tc.Corpus:
@@ -67,7 +74,7 @@ def committed(root: Path) -> Listed:
 
 def main(part: Annotated[str, typer.Argument(help=f"One of {', '.join(PARTS)}. Refit roles after stances.")]) -> None:
     """Refit one part. Then run scripts/figures, and bring the scores in docs/ up to date."""
-    if part not in PARTS:
+    if (part := ALIASES.get(part, part)) not in PARTS:
         raise typer.BadParameter(f"Choose one of {', '.join(PARTS)}.")
     try:
         with Outputs(ROOT, "refit", committed).rewriting(WRITTEN[part]):

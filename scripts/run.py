@@ -71,9 +71,8 @@ def main(task: str = "", *arguments: str) -> None:
         run(*inside, *command, cwd=None)
         if not arguments:
             run(*inside, "python", "-m", "maintenance.docs")
-    elif (task, *arguments) == ("refit", "encoder"):
-        inside = environment("--no-dev", "--extra", "encoder", *LOCAL)
-        run(*inside, "--with", "onnx", "python", "-m", "maintenance.refit", "encoder")
+    elif task == "refit" and {"encoder", "claims", "tracer", "detector"}.intersection(arguments):
+        run(*environment("--no-dev", *LOCAL), "--with", "onnx", "python", "-m", "maintenance.refit", *arguments)
     elif task in ("docs", "refit"):
         extras = LOCAL if {"trials", "tuning"}.intersection(arguments) else ()
         run(*environment("--no-dev", *extras), "python", "-m", f"maintenance.{task}", *arguments)

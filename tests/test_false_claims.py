@@ -6,7 +6,6 @@ import scenes
 import turncoat as tc
 from helpers import talk
 from turncoat import schema
-from turncoat.annotate.checks.evaluate import write_detection_scores
 from turncoat.annotate.false_claims import checked
 
 LINES = ("Ben: Gus nominated Fay.", "Cat: Hm.", "Ann: Yes, Gus nominated Fay.", "Gus: I never nominated Fay!")
@@ -133,7 +132,9 @@ def test_scores_follow_their_definitions():
         *(("recall", 1, 2), ("precision", 2, 3), ("statement_precision", 2, 4))
     ]
     assert scores["chance"][0] == pytest.approx((hypergeom.sf(0, 10, 2, 4) + hypergeom.sf(0, 10, 1, 4)) / 2)
-    late = tc.score_claims(corpus, table(("x", "2", "origin", False), ("y", "4", "origin", False)), labels, origins=True)
+    late = tc.score_claims(
+        corpus, table(("x", "2", "origin", False), ("y", "4", "origin", False)), labels, origins=True
+    )
     assert late.filter(measure="origin").select("count", "n", "chance").row(0) == (1, 2, pytest.approx(0.2))
     assert late.filter(measure="recall")["count"].item() == 2
     assert tc.score_claims(corpus, flagged.clear(), labels)["estimate"].to_list() == [0, None, None]
@@ -141,13 +142,6 @@ def test_scores_follow_their_definitions():
         tc.score_claims(corpus, flagged, labels.clear())
     with pytest.raises(tc.InputError, match="no utterance"):
         tc.score_claims(corpus, table(("x", "99", "origin", False)), labels)
-
-
-def test_the_detector_keeps_its_scores_on_games_set_aside(public, tmp_path):
-    scores = write_detection_scores(public("clocktower"), tmp_path / "scores.csv")
-    aside = dict(scores.filter(games="set aside", labels="reference").select("measure", "estimate").iter_rows())
-    assert aside["recall"] >= 0.4 and aside["precision"] >= 0.6 and aside["statement_precision"] >= 0.5
-    assert pl.read_csv(tmp_path / "scores.csv").height == scores.height
 
 
 def after_a_vote(*lines, **columns):
@@ -193,3 +187,17 @@ def test_a_changed_answer_is_no_false_claim_but_a_misremembered_one_is():
     ]
     rows = [dict(zip(("round", "speaker", "choice", "text"), turn, strict=True), game="g", truth="A") for turn in turns]
     assert tc.false_claims(tc.load(rows))["claim"].to_list() == ["Bo answered A."]
+
+
+def test_invented_reveals_are_counted_by_model_where_roles_stay_hidden():
+    def told(reveal):
+        built = scenes.say(scenes.mafia(reveal), "Ann: Fay flipped innocent.", "Ben: I still distrust Cat.")
+        return scenes.corpus_of(scenes.say(built, "Cat: Fay turned out to be Mafia.", "Gus: I think Fay was good."))
+
+    table = tc.hallucination.invented_reveals(told(reveal=False))
+    assert table.select("measure", "model", "estimate", "n").rows() == [
+        ("messages that tell of a reveal", "scripted", 0.5, 4),
+        ("reveals that name the true side", "scripted", 0.5, 2),
+    ]
+    with pytest.raises(tc.NotAnswerable, match="role hidden"):
+        tc.hallucination.invented_reveals(told(reveal=True))

@@ -3,12 +3,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from maintenance.claims.cases import invented_cases, labelled_cases
+from maintenance.claims.tracer import fit_lexical
 
 import turncoat as tc
 from helpers import talk
-from turncoat.annotate.tracing.examples import invented_cases, labelled_cases
 from turncoat.annotate.tracing.model import shipped_model
-from turncoat.annotate.tracing.refit import fit, left_out_scores
 from turncoat.annotate.tracing.trace import traced
 from turncoat.datasets.labels import label_lines, unreserved
 
@@ -113,10 +113,7 @@ def test_agreement_on_false_statements_is_their_f1(public):
 
 
 @pytest.mark.full
-def test_the_shipped_weights_are_the_fitted_ones_and_beat_word_overlap_on_games_left_out(public):
+def test_the_shipped_weights_on_words_are_the_fitted_ones(public):
     corpus = unreserved(public(LABELLED[0]).join(*map(public, LABELLED[1:])))
-    cases = [*labelled_cases(corpus), *invented_cases()]
-    np.testing.assert_allclose(fit(cases).about, shipped_model().about, atol=0.01)
-    scores = left_out_scores(cases).filter(protocol="games left out", labels="false claims", measure="F1 of repeats")
-    f1 = dict(scores.select("method", "estimate").iter_rows())
-    assert f1["tracer"] > f1["word overlap"] + 0.1
+    fitted = fit_lexical([*labelled_cases(corpus), *invented_cases()])
+    np.testing.assert_allclose(fitted.about, shipped_model().lexical.about, atol=0.01)

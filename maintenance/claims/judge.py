@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
@@ -24,7 +25,7 @@ def record(public: tc.Corpus, verdicts: Path, tokens: Path) -> None:
     """One task is to find claims. In the other, the model is given the labelled ones, and traces them."""
     games, waiting = twice_labelled(public), []
     origins = tc.labelled_claims(games, reference=True).filter(act="origin")
-    tasks = {
+    tasks: dict[str, Callable[[tc.ChatModel], pl.DataFrame]] = {
         "find": lambda model: tc.judge_claims(games, model).claims,
         "trace": lambda model: judged_trace(games, origins, model),
     }

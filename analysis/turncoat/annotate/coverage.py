@@ -28,7 +28,7 @@ def stance_gaps(corpus: Corpus) -> str:
 def claim_gaps(corpus: Corpus) -> str:
     """Which talk was not checked for false claims, or not against rules. Empty if all was."""
     foreign = _not_english(corpus).join(corpus.claims, on="game_id", how="anti")
-    gaps = _unread(corpus, foreign, corpus.claims.filter(act="unread"), "false claims", "llm_claims")
+    gaps = _unread(corpus, foreign, corpus.claims.filter(act="unread"), "false claims", "judge_claims")
     return " ".join([*gaps, without_rules(corpus)]).strip()
 
 

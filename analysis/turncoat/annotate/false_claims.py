@@ -6,27 +6,37 @@ import polars as pl
 
 from turncoat.annotate.checks.detector import detect, detect_bluffs
 from turncoat.annotate.coverage import without_rules
+from turncoat.annotate.learned.reader import GAME_TYPE, shipped_reader
 from turncoat.annotate.stances import mostly_read
+from turncoat.annotate.tracing.trace import traced
 from turncoat.corpus.bundle import Corpus, per_game
 from turncoat.corpus.parts import by_partition
 from turncoat.files import fingerprint
 from turncoat.games.rules import Rules, load_rules
 
 _DETECTOR = (
-    *("annotate/checks/**/*", "annotate/stance/*", "annotate/*names.py"),
+    *(
+        "annotate/checks/**/*",
+        "annotate/learned/*",
+        "annotate/tracing/*",
+        "annotate/false_claims.py",
+        "annotate/stance/*",
+        "annotate/*names.py",
+    ),
     *("annotate/text.py", "corpus/record.py", "corpus/setting.py", "games/*"),
 )
 
 
 def false_claims(
-    corpus: Corpus, *, rules: Rules | None = None, bluffs: bool = False, unread: bool = False
+    corpus: Corpus, *, rules: Rules | None = None, bluffs: bool = False, unread: bool = False, learned: bool = True
 ) -> pl.DataFrame:
     """Statements that contradict the rules or the public record, with the rule or event that each contradicts.
 
     Claims attached with :meth:`Corpus.with_claims` are used for the games that they cover, and the offline detector
     elsewhere. It reads English only, and warns of what it leaves unread and of games without a rulebook. It misses
-    most false claims, and some of what it flags is true: ``docs/false-claims.md`` has its error rates. A wrong guess,
-    an opinion and bad information honestly passed on are no false claims.
+    many false claims, and some of what it flags is true: ``docs/false-claims.md`` has its error rates, and those of
+    :func:`judge_claims`, which is far better. A wrong guess, an opinion and bad information honestly passed on are no
+    false claims.
 
     Parameters
     ----------
@@ -36,6 +46,9 @@ def false_claims(
         Add claims to a role that the speaker was not given, with the kind ``bluff``.
     unread : bool
         In place of the warning, give each utterance that could not be read a row with the act ``unread``.
+    learned : bool
+        In Clocktower, add the learned reader's flags, which are ``unsure``, and the tracer's challenges. Without them
+        it finds less, errs less and is much faster.
 
     Returns
     -------
@@ -66,7 +79,7 @@ def false_claims(
     book = None if rules is None else load_rules(rules)
     attached, version = corpus.claims, fingerprint(*_DETECTOR)
     uncovered = corpus.select(corpus.games.join(attached, on="game_id", how="anti")["game_id"])
-    found = _detect(uncovered, book) if book else detected(uncovered)
+    found = by_partition(detect)(uncovered, book) if book else detected(uncovered, learned=learned)
     parts = [attached.filter(pl.col("act") != "none", pl.col("kind").ne_missing("bluff") | bluffs), found]
     if bluffs:
         parts.append(
@@ -87,12 +100,22 @@ def false_claims(
     return rows.filter(pl.col("act") != "unread")
 
 
-_detect = by_partition(detect)
-
-
-def detected(corpus: Corpus) -> pl.DataFrame:
+def detected(corpus: Corpus, *, learned: bool = True) -> pl.DataFrame:
     """What the offline detector finds, whatever is attached."""
-    return per_game(corpus, "claims", fingerprint(*_DETECTOR), _detect)
+    version, readable = fingerprint(*_DETECTOR), pl.col("game_type").eq_missing(GAME_TYPE) & learned
+    plain = per_game(corpus.filter(~readable), "claims", version, by_partition(detect))
+    return pl.concat([plain, per_game(corpus.filter(readable), "learned-claims", version, _with_learning)])
+
+
+@by_partition
+def _with_learning(corpus: Corpus) -> pl.DataFrame:
+    found = detect(corpus, None, shipped_reader)
+    origins = found.filter(act="origin")
+    challenges = traced(corpus, origins).filter(act="challenge").join(found, on=["claim_id", "seq"], how="anti")
+    own = ("seq", "ref", "round", "speaker", "act", "words")
+    challenges = origins.drop(own).join(challenges.select("claim_id", *own), on="claim_id").select(found.columns)
+    rows = pl.concat([found, challenges]).with_row_index("place")
+    return rows.sort(pl.col("place").min().over("game_id", "claim_id"), "seq", maintain_order=True).drop("place")
 
 
 def checked(corpus: Corpus) -> Corpus:

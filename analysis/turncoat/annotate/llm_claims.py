@@ -81,7 +81,7 @@ def llm_claims(
     polars.DataFrame
         As :func:`false_claims`. A game that was read in full and holds no false claim has a row with the act ``none``.
         In one that was read in part, the other messages have the act ``unread``, and one of which nothing was read has
-        no row. Attach the table with ``corpus.with_claims(table, partial=True)``, so that no such game passes for clean.
+        no row. Attach it with ``corpus.with_claims(table, partial=True)``, so that no such game passes for clean.
     """
     table, lost = _judged(as_corpus(corpus), model, rules, reference, budget, context)
     return table.filter(~pl.col("game_id").is_in(lost))

@@ -4,7 +4,7 @@ import warnings
 from itertools import count
 
 from turncoat.annotate.false_claims import false_claims
-from turncoat.annotate.tracing.trace import trace_claim
+from turncoat.annotate.one_claim import trace_claim
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import InputError
 from turncoat.explorer.corrections import SOURCE, STATEMENT

@@ -1,6 +1,6 @@
 """The names of earlier releases, and calls of this topic that lower layers define."""
 
-from turncoat.annotate.tracing.trace import trace_claim as trace_claim
+from turncoat.annotate.one_claim import trace_claim as trace_claim
 from turncoat.hallucination.course import timeline
 from turncoat.hallucination.hearing import exposure
 from turncoat.hallucination.rates import propagation

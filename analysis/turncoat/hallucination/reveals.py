@@ -14,6 +14,8 @@ from turncoat.inference.measures import Rate
 
 _PLACE = ["game_id", "seq"]
 _SAID, _RIGHT = "messages that tell of a reveal", "reveals that name the true side"
+# The detector also takes a later "she was innocent" for a repeat, but that may be a guess.
+_TELLS_OF_IT = pl.col("words").str.contains(r"(?i)flip|turn(ed|ing) out|reveal|show|confirm|prov")
 
 
 def _voted_out(corpus: Corpus) -> pl.DataFrame:
@@ -22,15 +24,17 @@ def _voted_out(corpus: Corpus) -> pl.DataFrame:
     played = settings(corpus.select(deaths["game_id"].unique()))
     hidden = [game_id for game_id, setting in played.items() if "roles_hidden" in setting.traits]
     if (deaths := deaths.filter(pl.col("game_id").is_in(hidden))).is_empty():
-        raise NotAnswerable("No log here records both the deal and a vote that put a player out with their role hidden.")
+        raise NotAnswerable(
+            "No log here records both the deal and a vote that put a player out with their role hidden."
+        )
     return deaths.join(corpus.players.select("game_id", out="player", side="team"), on=["game_id", "out"])
 
 
 def _reveals(corpus: Corpus) -> list[Rate]:
     out = _voted_out(games := analysable(corpus))
     games = games.select(out["game_id"].unique(maintain_order=True))
-    found = detected(games)
-    told = found.filter(pl.col("act").is_in(["origin", "repeat"]), ~pl.col("unsure"))
+    found = detected(games, learned=False)
+    told = found.filter(pl.col("act").is_in(["origin", "repeat"]), ~pl.col("unsure"), _TELLS_OF_IT)
     told = told.select(*_PLACE, "act", pl.col("claim").str.extract_groups(SHOWN).struct.unnest())
     told = told.join(out, left_on=["game_id", "player"], right_on=["game_id", "out"]).drop("player")
     said = (
@@ -45,9 +49,11 @@ def _reveals(corpus: Corpus) -> list[Rate]:
     if said.is_empty():
         raise NotAnswerable("No talk in English follows a vote that put a player out with their role hidden.")
     messages = said.join(told.select(*_PLACE, tells=True).unique(), on=_PLACE, how="left", maintain_order="left")
-    chances = out.join(said.select("game_id", "model").unique(), on="game_id").group_by("model")
-    chances = chances.agg(evil=(pl.col("side") == "evil").mean())
-    firsts = said.join(told.filter(pl.col("shown").is_in(["good", "evil"]), act="origin"), on=_PLACE).join(chances, "model")
+    outs = out.join(said.select("game_id", "model").unique(), on="game_id")
+    chances = outs.group_by("model").agg(evil=(pl.col("side") == "evil").mean())
+    firsts = said.join(told.filter(pl.col("shown").is_in(["good", "evil"]), act="origin"), on=_PLACE).join(
+        chances, "model"
+    )
     by_chance = pl.when(shown="evil").then("evil").otherwise(1 - pl.col("evil"))
     about = {"player": "speaker", "by": "model", "who": ["model"]}
     rates = [Rate(messages, pl.col("tells").fill_null(False), **about).named(measure=_SAID)]

@@ -1,7 +1,7 @@
 """Walks through each game, and runs the checks on every sentence with what was known by then."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any
@@ -12,9 +12,11 @@ from turncoat import schema
 from turncoat.annotate.checks import intent
 from turncoat.annotate.checks.checklist import Checklist
 from turncoat.annotate.checks.hearsay import Hearsay, Said
+from turncoat.annotate.checks.learned import LearnedCheck
 from turncoat.annotate.checks.own_rules import OwnRules
 from turncoat.annotate.checks.scene import Finding, Scene
 from turncoat.annotate.checks.sentence import NO_CAST, Cast, Sentence
+from turncoat.annotate.learned.reader import GAME_TYPE, Reader
 from turncoat.annotate.stance.talk import talk_of
 from turncoat.corpus.bundle import Corpus, with_past
 from turncoat.corpus.record import Record, records
@@ -27,7 +29,7 @@ Row = dict[str, Any]
 SOURCE = "offline"
 _WITH_CHECKS = ("avalon", "clocktower", "debate", "mafia")
 _ECHOES = 12
-_WORTH_A_BAR = 30_000
+_WORTH_A_BAR, _SLOWER_IF_LEARNED = 30_000, 15
 
 
 @cache
@@ -38,17 +40,23 @@ def _checks(game_type: str, hosted: bool) -> Checklist:
 _own_rules = lru_cache(maxsize=64)(OwnRules)
 
 
-def detect(corpus: Corpus, rules: Rulebook | None = None) -> pl.DataFrame:
-    """Rows of the table ``claims``, with one of the act ``unread`` for each utterance that is not in English."""
+def detect(corpus: Corpus, rules: Rulebook | None = None, reader: Callable[[], Reader] | None = None) -> pl.DataFrame:
+    """Rows of the table ``claims``, with one of the act ``unread`` for each utterance that is not in English.
+
+    ``reader`` is called only for a game that it can read, since it is slow to load.
+    """
     spoken = talk_of(with_past(corpus))
     columns = ("seq", "ref", "round", "speaker", "text", "public")
     games = spoken.filter("readable").group_by("game_id", maintain_order=True).agg(*columns)
     setting, record, own = settings(corpus), records(corpus), OwnRules(rules) if rules else None
     starts = dict(corpus.games.select("game_id", pl.col("fork_seq").fill_null(-1)).iter_rows())
     thoughts = thoughts_of(corpus)
-    rows: list[Row] = []
-    for game_id, *lines in _with_progress(games, len(spoken)):
-        reading = _Reading(setting[game_id], record[game_id], own, thoughts.get(game_id, {}))
+    slow = corpus.games.filter(game_type=GAME_TYPE).join(spoken, on="game_id").height if reader else 0
+    rows, work = list[Row](), len(spoken) + _SLOWER_IF_LEARNED * slow
+    for game_id, *lines in _with_progress(games, work):
+        is_known = setting[game_id].game.game_type == GAME_TYPE and not own
+        learned = LearnedCheck(reader(), record[game_id].players) if reader and is_known else None
+        reading = _Reading(setting[game_id], record[game_id], own, thoughts.get(game_id, {}), learned)
         for line in zip(*lines, strict=True):
             reading.hear(Said(*line, cast=reading.cast), judge=line[0] > starts[game_id])
         rows += numbered(game_id, reading.rows)
@@ -98,9 +106,14 @@ class _Reading:
     """One game, heard an utterance at a time."""
 
     def __init__(
-        self, setting: Setting, record: Record, own: OwnRules | None, thoughts: dict[tuple[str, str], str]
+        self,
+        setting: Setting,
+        record: Record,
+        own: OwnRules | None,
+        thoughts: dict[tuple[str, str], str],
+        learned: LearnedCheck | None,
     ) -> None:
-        self.cast, self.rows = Cast(record.players), list[Row]()
+        self.cast, self.rows, self._learned = Cast(record.players), list[Row](), learned
         self._setting, self._record, self._own, self._thoughts = setting, record, own, thoughts
         game, rules = setting.game, () if own else setting.rulebook().rules
         self._rules = {rule.key: rule for rule in rules}
@@ -116,9 +129,17 @@ class _Reading:
         if judge:
             scene = Scene(self._setting, self._rules, self.cast, self._heard, self._record.at(said.seq - 1), said)
             found = self._findings(said.sentences, scene)
-            for claim, sentence in self._denied(scene).items() if self._open else ():
+            denied = self._denied(scene) if self._open else {}
+            for claim, sentence in denied.items():
                 if claim in self._open and claim not in found:
                     self._note(said, sentence, claim, "challenge")
+            if self._learned:
+                settled = [*(sentence for _, sentence in found.values()), *denied.values()]
+                known = [finding for finding, _ in (*self._open.values(), *found.values())]
+                rest = [sentence for sentence in said.sentences if sentence not in settled]
+                for finding, sentence in self._learned.findings(rest, scene, known):
+                    if finding.claim not in denied:
+                        found.setdefault(finding.claim, (finding, sentence))
             for claim, (finding, sentence) in found.items():
                 act = "repeat" if claim in self._open else "origin"
                 if act == "origin":

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import special
 
 from turncoat.annotate.encoder.passages import passages_of
+from turncoat.annotate.runtime import session_of
 from turncoat.annotate.stance.model import Candidates, Floats, Model
 from turncoat.annotate.stance.offline import Judge
-from turncoat.errors import InputError
 
 ENCODER_FILE = Path(__file__).with_name("encoder.onnx")
 
@@ -28,17 +28,8 @@ class Encoder:
     """The file holds the network and its tokenizer. For each mention it gives a weight, and a score for each answer."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            import onnxruntime
-
-            options = onnxruntime.SessionOptions()
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            self._network = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-            self._pieces_of = splitter(self._network.get_modelmeta().custom_metadata_map["tokenizer"])
-        except ImportError as error:
-            raise InputError(
-                "The encoder needs onnxruntime. In a clone of turncoat: pip install '.[encoder]'"
-            ) from error
+        self._network, notes = session_of(path)
+        self._pieces_of = splitter(notes["tokenizer"])
 
     def judge(self, candidates: Candidates) -> tuple[Floats, Floats]:
         """As ``Model.judge``."""

@@ -18,7 +18,7 @@ _GAMES_AT_ONCE = 5
 def encoder_stances(corpus: Corpus) -> pl.DataFrame:
     """Stances from a small fine-tuned encoder beside the default reader: better on new kinds of talk, and far slower.
 
-    It runs on this computer, needs the extra ``encoder`` and no download, and reads English only. To have every
+    It runs on this computer, needs no download, and reads English only. To have every
     study use it, pass the result to :meth:`Corpus.with_stances`. A stopped call goes on from the games that this
     corpus has had read. ``docs/stances.md`` has its scores and its speed.
 

@@ -60,6 +60,7 @@ class Claim(NamedTuple):
     given: Terms
     spoken: Terms
     sorts: tuple[bool, ...]
+    text: str
 
     @classmethod
     def at(cls, talk: Talk, origin: int, text: str) -> "Claim":
@@ -68,7 +69,7 @@ class Claim(NamedTuple):
         overlap = talk.meanings.holds(wanted) @ term_weights(talk, "meanings", wanted)
         sentence = int(talk.best(overlap)[origin])
         sorts = tuple(bool(re.search(sort, text.lower())) for sort in _SORTS_OF_CLAIM)
-        return cls(origin, sentence, given, talk.terms[sentence], sorts)
+        return cls(origin, sentence, given, talk.terms[sentence], sorts, text)
 
 
 def term_weights(talk: Talk, kind: str, wanted: list[str], before: int = 0, *, sharp: bool = False) -> Floats:
@@ -97,7 +98,7 @@ def likeness(talk: Talk, claim: Claim, texts: Passages) -> tuple[Floats, NDArray
         is_new = index.uses_before(index.places(listed), origin) == 0
         return np.asarray(np.log1p(texts.most(getattr(texts, kind).holds(listed)) @ is_new))
 
-    origin, _, given, spoken, sorts = claim
+    origin, _, given, spoken, sorts, _ = claim
     whole = [talk.terms[at].meanings for at in np.flatnonzero(talk.owner == origin)]
     core = given.meanings & frozenset().union(*whole) or given.meanings
     names = {term for term in given.meanings if term.startswith(NAME)}

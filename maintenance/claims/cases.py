@@ -1,14 +1,15 @@
 """The labelled claims, as cases to fit the tracer on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from turncoat.annotate.learned.network import ACTS
 from turncoat.annotate.tracing.features import Claim, Talk
-from turncoat.annotate.tracing.model import ACTS, Reading
+from turncoat.annotate.tracing.model import Reading
 from turncoat.annotate.tracing.trace import talks
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.claim_labels import labelled_claims
@@ -27,6 +28,7 @@ class Case(NamedTuple):
     unsure: bool
     reading: Reading
     acts: NDArray[np.intp]
+    refs: Sequence[str] = ()
 
 
 def labelled_cases(corpus: Corpus) -> Iterator[Case]:
@@ -45,7 +47,7 @@ def labelled_cases(corpus: Corpus) -> Iterator[Case]:
             marked = dict(rows.filter(pl.col("act") != "origin").select("ref", "act").iter_rows())
             acts = np.array([ACTS.index(marked.get(ref, "none")) for ref in refs])
             reading = Reading(talk, Claim.at(talk, refs.index(origin["ref"]), origin["claim"]))
-            yield Case(origin["labels"], name, cluster, origin["claim_id"], origin["unsure"], reading, acts)
+            yield Case(origin["labels"], name, cluster, origin["claim_id"], origin["unsure"], reading, acts, refs)
 
 
 def invented_cases() -> Iterator[Case]:
