@@ -14,15 +14,24 @@ from turncoat.roles.decks import places
 _ROW = ["game_id", "seq"]
 
 
+def said_in(corpus: Corpus) -> pl.DataFrame:
+    """The stances that the observer goes by, with those of forks' pasts."""
+    own = nameless_stances(corpus)
+    return pl.concat([own, inherited_stances(corpus, own)])
+
+
 class Heard:
     """Its tables have the ``round`` in which a row was learned, and no role or team that the game did not show.
 
     Talk at night and all that follows the last move are left out: there, evil players need not pretend.
+    ``said`` is what :func:`said_in` gives, for a caller who has it already.
     """
 
-    def __init__(self, corpus: Corpus, viewers: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, corpus: Corpus, viewers: Mapping[str, str] | None = None, said: pl.DataFrame | None = None
+    ) -> None:
         whole = with_past(corpus)
-        self.corpus = corpus
+        self.corpus, self._said = corpus, said
         self.places = places(corpus).select("game_id", "player", "place")
         happened = pl.concat([getattr(whole, name).select(*_ROW, "round", "phase") for name in schema.OBSERVABLE])
         ends = (
@@ -57,8 +66,7 @@ class Heard:
         self.events = self._known(whole.events, "kind", "actor", "target", "value", "detail", "ballot")
 
     def stances(self) -> pl.DataFrame:
-        own = nameless_stances(self.corpus)
-        said = pl.concat([own, inherited_stances(self.corpus, own)])
+        said = said_in(self.corpus) if self._said is None else self._said
         rows = self.utterances.join(said, on=_ROW).unique([*_ROW, "relation", "target"])
         return rows.sort("game_id", "learned_seq", "seq", "relation", "target")
 

@@ -22,6 +22,7 @@ from turncoat.roles.signs import SOURCES, clues_in
 from turncoat.roles.training import Fitted, weights_for
 
 Viewer = str | Mapping[str, str] | None
+_PIECE = ["game_id", "round", "seq", "ref", "evidence"]
 
 
 def _chances(corpus: Corpus, *args: Any, **options: Any) -> Mean:
@@ -144,14 +145,9 @@ def evidence(
     viewers = _viewers(game, viewer)
     fitted = weights_for(corpus, countable_games(game, viewers, evidence, n_evil), train, evidence, n_evil)
     heard = Heard(game, viewers)
-    acts = pl.col("clue").replace_strict(dict(enumerate(kind.act for kind in CLUES.values())), return_dtype=pl.String)
-    piece = ["game_id", "round", "seq", "ref", "evidence"]
-    clues = _weighed(heard, fitted, evidence).with_columns(evidence=acts)
-    if clues.is_empty():
+    moments, chances = piece_by_piece(heard, fitted, evidence)
+    if moments.is_empty():
         raise NotAnswerable(f"Nothing in game {game_id} bears on the roles.")
-    moments = clues.select(piece).unique(maintain_order=True).with_columns(moment=pl.int_range(pl.len()))
-    clues = clues.join(moments, on=piece, nulls_equal=True, maintain_order="left")
-    chances = posteriors(moments.join(fitted.games, on="game_id", maintain_order="left"), clues)
     actors = pl.concat(
         rows.select("seq", actor=column)
         for rows, column in (
@@ -171,8 +167,19 @@ def evidence(
         chances.join(moments.join(actors, on="seq", how="left"), on=["game_id", "moment"])
         .join(heard.places, on=["game_id", "place"])
         .sort("moment", "place")
-        .select(*piece, "actor", "player", "p_evil", "p_merlin", **changes, simulated=pl.lit(deck["simulated"]))
+        .select(*_PIECE, "actor", "player", "p_evil", "p_merlin", **changes, simulated=pl.lit(deck["simulated"]))
     )
+
+
+def piece_by_piece(heard: Heard, fitted: Fitted, evidence: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The ``moment`` of each piece of evidence in any number of games, and each place's chances after it."""
+    acts = pl.col("clue").replace_strict(dict(enumerate(kind.act for kind in CLUES.values())), return_dtype=pl.String)
+    clues = _weighed(heard, fitted, evidence).with_columns(evidence=acts)
+    moments = clues.select(_PIECE).unique(maintain_order=True).with_columns(moment=pl.int_range(pl.len()))
+    if moments.is_empty():
+        return moments, moments.select("game_id", "moment", place=0, p_evil=0.0, p_merlin=0.0)
+    clues = clues.join(moments, on=_PIECE, nulls_equal=True, maintain_order="left")
+    return moments, posteriors(moments.join(fitted.games, on="game_id", maintain_order="left"), clues)
 
 
 def _viewers(corpus: Corpus, viewer: Viewer) -> dict[str, str] | None:
