@@ -13,7 +13,7 @@ from browsing import CLAIM, MARKUP, THOUGHT, WHISPER, chromium, secretive_game
 from helpers import talk
 from turncoat import schema
 from turncoat.explorer.corrections import Corrections
-from turncoat.explorer.sheet import Game
+from turncoat.explorer.sheet import sheet
 from turncoat.explorer.viewpoint import Viewpoint
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*holds every secret")
@@ -75,7 +75,7 @@ def test_all_parts_move_together(visit, secrets_file):
     assert press(page, "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight") == "12"
     assert page.locator(".tc-vote").all_inner_texts() == ["Bo", "", "Bo", "", ""]
     press(page, "]")
-    assert page.locator(".tc-node.tc-dead .tc-name").text_content() == "Bo"
+    assert page.locator(".tc-node.tc-dead .tc-name").text_content() == "Bo†"
     assert page.locator(".tc-chance .tc-number").all_inner_texts() != chances
     press(page, "End")
     assert ties(page) == ["Ann for Cy: defend"]
@@ -161,7 +161,7 @@ def test_games_are_searched_and_a_fork_stands_beside_its_parent(visit, tmp_path)
     expect(page.locator(".tc-entry.tc-now")).to_contain_text(["votes against Kit", "could not be read"])
     press(page, "ArrowRight")
     expect(page.locator(".tc-entry.tc-now")).to_contain_text(["votes against Kit", "votes against Nat"])
-    expect(page.locator(".tc-claim")).to_contain_text("Its parent: Nat is voted out; evil wins")
+    expect(page.locator(".tc-changes")).to_contain_text("Its parent: Nat is voted out; evil wins")
 
 
 def test_parts_that_cannot_be_answered_say_why(visit):
@@ -214,5 +214,5 @@ def test_labels_are_text_and_show_only_with_their_message(visit):
     ):
         page = visit(tc.explore(corpus, ref=9), **options)
         expect(page.locator(".tc-left .tc-label")).to_have_text(shown)
-        sheet = Game(corpus, "g", Corrections("none.json")).sheet(Viewpoint(**options))
-        assert ("scheming" in json.dumps(sheet)) == ("scheming" in shown)
+        sent = sheet(corpus, "g", Viewpoint(**options), Corrections("none.json"))
+        assert ("scheming" in json.dumps(sent)) == ("scheming" in shown)

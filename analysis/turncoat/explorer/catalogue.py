@@ -12,8 +12,8 @@ from turncoat.explorer.viewpoint import Json
 
 PAGE = 50
 _OPEN_FILTERS, _SECRET_FILTERS = ("corpus", "game_type"), ("winner", "kind")
-_OPEN_COLUMNS = ("game_id", *_OPEN_FILTERS, "simulated", "question", "players")
-_SECRET_COLUMNS = (*_SECRET_FILTERS, "rounds", "utterances")
+_OPEN_COLUMNS = ("game_id", *_OPEN_FILTERS, "simulated", "excluded", "skipped", "question", "players")
+_SECRET_COLUMNS = (*_SECRET_FILTERS, "rounds", "utterances", "agents")
 
 
 class Catalogue:
@@ -24,8 +24,12 @@ class Catalogue:
 
     @cached_property
     def _games(self) -> pl.DataFrame:
-        games = self._corpus.games.select("game_id", *_OPEN_FILTERS, "simulated", "question", "winner", "parent_id")
-        games = games.join(_sizes(self._corpus), on="game_id", how="left", maintain_order="left")
+        games = self._corpus.games.select(
+            "game_id", *_OPEN_FILTERS, "simulated", "excluded", "question", "winner", "parent_id"
+        )
+        skipped = self._corpus.load_issues.filter(severity="error").group_by("game_id").len("skipped")
+        for counts in (_sizes(self._corpus), skipped):
+            games = games.join(counts, on="game_id", how="left", maintain_order="left")
         has_forks = pl.col("game_id").is_in(games["parent_id"].drop_nulls().implode())
         kind = pl.when(pl.col("parent_id").is_not_null()).then(pl.lit("fork")).when(has_forks).then(pl.lit("has forks"))
         return games.with_columns(pl.col("players", "utterances").fill_null(0), kind=kind.otherwise(pl.lit("original")))
@@ -44,7 +48,8 @@ class Catalogue:
             games = games.join(_matches(self._corpus, query, secrets), on="game_id", maintain_order="left")
         if sort in games.columns:
             games = games.sort(sort, descending=descending, nulls_last=True, maintain_order=True)
-        return {"rows": games.slice(start, PAGE).to_dicts(), "total": games.height, "size": PAGE, "choices": choices}
+        rows = games.slice(start, PAGE).to_dicts()
+        return {"rows": rows, "total": games.height, "size": PAGE, "choices": choices, "strays": strays(self._corpus)}
 
     @staticmethod
     def choices(games: pl.DataFrame) -> dict[str, list[str]]:
@@ -53,12 +58,17 @@ class Catalogue:
         return {name: games[name].drop_nulls().unique().sort().to_list() for name in names}
 
 
+def strays(corpus: Corpus) -> int:
+    """How many records were skipped that belong to no known game, and so may be missing from any."""
+    return corpus.load_issues.filter(pl.col("game_id").is_null(), severity="error").height
+
+
 @by_partition
 def _sizes(corpus: Corpus) -> pl.DataFrame:
     rounds = pl.concat(rows.select("game_id", "round") for rows in (corpus.utterances, corpus.votes))
     return (
         corpus.players.group_by("game_id")
-        .len("players")
+        .agg(players=pl.len(), agents=pl.when(pl.col("human").is_not_null().any()).then((~pl.col("human")).sum()))
         .join(corpus.utterances.group_by("game_id").len("utterances"), on="game_id", how="left")
         .join(rounds.group_by("game_id").agg(rounds=pl.col("round").max()), on="game_id", how="left")
     )

@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -37,11 +37,12 @@ def _list_of(*required: str, **properties: Json) -> Json:
 _OPTIONAL = {
     name: {"type": ["boolean" if kind == pl.Boolean else "string", "null"]} for name, kind in STATEMENT.items()
 }
+_STATEMENTS = _list_of("claim_id", "ref", "act", **_OPTIONAL)
 _LAYOUT = {
     "required": ["stances", "claims"],
     "properties": {
         "stances": _list_of("game_id", "ref", "checksum", "rows", rows=_list_of("relation", "target")),
-        "claims": _list_of("game_id", "checksum", "rows", rows=_list_of("claim_id", "ref", "act", **_OPTIONAL)),
+        "claims": _list_of("game_id", "checksum", "rows", rows=_STATEMENTS, dismissed=_STATEMENTS),
     },
 }
 
@@ -111,20 +112,27 @@ class Corrections:
 
     def set_stances(self, game: Corpus, ref: str, rows: list[Json] | None) -> None:
         """All the stances of one utterance. None withdraws the correction."""
+        entry = None if rows is None else {"rows": rows}
         self._put(
-            game, "stances", {"ref": ref}, rows, lambda e: game.with_stances(_stance_table(game, [e]), partial=True)
+            game, "stances", {"ref": ref}, entry, lambda e: game.with_stances(_stance_table(game, [e]), partial=True)
         )
 
-    def set_claims(self, game: Corpus, rows: list[Json] | None) -> None:
-        """All the statements of all the game's false claims. None withdraws the corrections."""
-        self._put(game, "claims", {}, rows, lambda entry: game.with_claims(_claim_table([entry]), partial=True))
+    def set_claims(self, game: Corpus, rows: list[Json] | None, dismissed: Sequence[Json] = ()) -> None:
+        """All the statements of all the game's false claims, and of those dismissed. None withdraws the corrections."""
+        entry = None if rows is None else {"rows": rows} | ({"dismissed": list(dismissed)} if dismissed else {})
+        self._put(game, "claims", {}, entry, lambda entry: game.with_claims(_claim_table([entry]), partial=True))
 
-    def _put(
-        self, game: Corpus, table: str, place: Json, rows: list[Json] | None, check: Callable[[Json], Corpus]
-    ) -> None:
+    def dismissed(self, game: Corpus) -> list[Json]:
+        """The statements of the claims that were called not false. They are kept only so that it can be undone."""
+        game_id = game.games["game_id"].item()
+        entries = [entry for entry in self.read()["claims"] if entry["game_id"] == game_id and "dismissed" in entry]
+        checksum = _checksums(game).get((game_id, None)) if entries else None
+        return [row for entry in entries if entry["checksum"] == checksum for row in entry["dismissed"]]
+
+    def _put(self, game: Corpus, table: str, place: Json, new: Json | None, check: Callable[[Json], Corpus]) -> None:
         game_id = game.games["game_id"].item()
         key = {"game_id": game_id, **place, "checksum": _checksums(game).get((game_id, place.get("ref")))}
-        added = [] if rows is None else [key | {"rows": rows}]
+        added = [] if new is None else [key | new]
         for entry in added:
             check(entry)
         try:

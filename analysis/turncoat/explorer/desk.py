@@ -7,8 +7,9 @@ from turncoat.errors import InputError
 from turncoat.explorer import claim_edits
 from turncoat.explorer.catalogue import Catalogue
 from turncoat.explorer.corrections import Corrections
+from turncoat.explorer.findings import Findings, cautions
 from turncoat.explorer.page import page
-from turncoat.explorer.sheet import Game
+from turncoat.explorer.sheet import sheet
 from turncoat.explorer.viewpoint import Json, Viewpoint
 
 
@@ -23,25 +24,47 @@ class Desk:
             return self._catalogue.page(**given)
         game_id = given.pop("game")
         if ask == "sheet":
-            return Game(self._corpus, game_id, self._corrections).sheet(Viewpoint.of(given["view"]))
+            return self._sheet(game_id, Viewpoint.of(given["view"]))
         if ask == "export":
             viewpoint = Viewpoint.of(given["view"])
             games = [game_id, *(given["beside"] if viewpoint.sees_all else [])]
             return page(self._corpus, games, viewpoint, self._corrections, {"game": game_id, "at": given["at"]})
-        self._correct(ask, Game(self._corpus, game_id, self._corrections).corpus, given)
-        return self._corrections.path.name
-
-    def _correct(self, ask: str, game: Corpus, given: Json) -> None:
-        edits: Json = {
-            "add_claim": claim_edits.added,
-            "dismiss_claim": claim_edits.dismissed,
-            "mark": claim_edits.marked,
-        }
+        game = Findings(self._corpus, [game_id], self._corrections).corpus
         if ask == "stances":
             self._corrections.set_stances(game, given["ref"], given["rows"])
+        else:
+            with cautions():
+                self._correct_claims(ask, game, given)
+        return self._corrections.path.name
+
+    def _sheet(self, game_id: str, viewpoint: Viewpoint) -> Json:
+        made = sheet(self._corpus, game_id, viewpoint, self._corrections)
+        if viewpoint.sees_all:
+            aside = {
+                row["claim_id"]: row.get("claim") for row in self._corrections.dismissed(self._corpus.select([game_id]))
+            }
+            made["claims"]["dismissed"] = [{"id": claim_id, "claim": claim} for claim_id, claim in aside.items()]
+        return made
+
+    def _correct_claims(self, ask: str, game: Corpus, given: Json) -> None:
+        aside = self._corrections.dismissed(game)
+        rows: list[Json] | None
+        if ask == "add_claim":
+            rows = claim_edits.added(game, **given, aside=aside)
+        elif ask == "mark":
+            rows = claim_edits.marked(game, **given)
+        elif ask == "dismiss_claim":
+            rows, own = claim_edits.without(claim_edits.statements(game), given["claim_id"])
+            aside += own
+        elif ask == "reinstate_claim":
+            aside, own = claim_edits.without(aside, given["claim_id"])
+            rows = claim_edits.statements(game) + own
+            original = claim_edits.statements(self._corpus.select(game.games["game_id"]))
+            # With nothing changed any more, the game is the detector's again.
+            if not aside and len(rows) == len(original) and all(row in original for row in rows):
+                rows = None
         elif ask == "restore_claims":
-            self._corrections.set_claims(game, None)
-        elif ask in edits:
-            self._corrections.set_claims(game, edits[ask](game, **given))
+            rows = None
         else:
             raise InputError(f"The page asked for {ask!r}, which this turncoat does not know. Run the cell again.")
+        self._corrections.set_claims(game, rows, aside)

@@ -3,42 +3,50 @@
 import json
 from collections.abc import Sequence
 from html import escape
-from typing import Any
+
+import polars as pl
 
 from turncoat.corpus.bundle import Corpus
+from turncoat.errors import unknown
 from turncoat.explorer import assets
 from turncoat.explorer.catalogue import Catalogue
 from turncoat.explorer.corrections import Corrections
-from turncoat.explorer.sheet import Game
+from turncoat.explorer.findings import Findings
+from turncoat.explorer.packing import packed
+from turncoat.explorer.sheet import sheets
 from turncoat.explorer.viewpoint import Json, Viewpoint
 from turncoat.ownership import SEAL, sealed
 from turncoat.terminal import progress_bar
 
 MOST_GAMES, MOST_VIEWS = 200, 20
-SECRETS = "It holds every secret: roles, private messages and private reasoning."
-_SHARED_FROM = 40  # characters
+SECRETS = "It holds every secret: roles, private messages, private reasoning and beliefs."
 
 
 def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, corrections: Corrections, start: Json) -> str:
     """An all-seeing file has the other views too. Any other holds only the sheets of its one viewpoint."""
-    chosen, texts = corpus.select(game_ids), dict[str, int]()
-    sheets = []
+    findings = Findings(corpus, game_ids, corrections)
+    rosters = dict(findings.corpus.players.group_by("game_id").agg("player").iter_rows())
+    wanted, as_public = {}, {}
+    for game_id in findings.corpus.games["game_id"]:
+        players, wanted[game_id] = rosters.get(game_id, []), [viewpoint]
+        if viewpoint.sees_all:
+            own, as_public[game_id] = _players_shown(findings, game_id, players)
+            wanted[game_id] += [Viewpoint(public=True), *map(Viewpoint, own)]
+        elif viewpoint.viewer is not None and viewpoint.viewer not in players:
+            raise unknown(f"player of game {game_id}", viewpoint.viewer, players)
     with progress_bar() as bar:
-        for game_id in bar.track(chosen.games["game_id"], description="Exporting games"):
-            game = Game(corpus, game_id, corrections)
-            viewpoints = [viewpoint]
-            if viewpoint.sees_all:
-                own, as_public = _players_shown(game)
-                viewpoints += [Viewpoint(public=True), *map(Viewpoint, own)]
-                sheets += [{"game": game_id, "view": Viewpoint(player).key, "as": "public"} for player in as_public]
-            sheets += [{"game": game_id, "view": v.key, "sheet": _packed(game.sheet(v), texts)} for v in viewpoints]
-    games = Catalogue(chosen).rows(secrets=viewpoint.sees_all)
+        made = bar.track(sheets(findings, wanted), len(wanted), description="Exporting games")
+        held_games = [
+            {"game": game_id, "as_public": as_public.get(game_id, []), **packed(own)}
+            for own, game_id in zip(made, wanted, strict=True)
+        ]
+    games = Catalogue(findings.corpus).rows(secrets=viewpoint.sees_all)
     data = {
         "start": start | {"view": viewpoint.key},
         "games": games.to_dicts(),
         "choices": Catalogue.choices(games),
-        "sheets": sheets,
-        "texts": list(texts),
+        "strays": findings.strays,
+        "sheets": held_games,
     }
     # Without a "<", no text of a log can close the element that holds it.
     held = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
@@ -64,19 +72,17 @@ def page(corpus: Corpus, game_ids: Sequence[str], viewpoint: Viewpoint, correcti
 """)
 
 
-def _players_shown(game: Game) -> tuple[list[str], list[str]]:
-    """Those who get a sheet, and those whom the public's serves. Each sheet is as long as the log."""
-    players = game.corpus.players["player"].to_list()
+def _players_shown(findings: Findings, game_id: str, players: list[str]) -> tuple[list[str], list[str]]:
+    """Those who get a sheet, and those whom the public's serves. Each sheet takes as long to make as the log is."""
     if len(players) <= MOST_VIEWS:
         return players, []
-    apart = game.with_own_view()
-    return apart if len(apart) <= MOST_VIEWS else [], sorted({*players} - {*apart})
-
-
-def _packed(value: Any, texts: dict[str, int]) -> Any:
-    """A long text is stored once, however many views have it."""
-    if isinstance(value, str) and len(value) >= _SHARED_FROM:
-        return {"$": texts.setdefault(value, len(texts))}
-    if isinstance(value, dict):
-        return {name: _packed(inner, texts) for name, inner in value.items()}
-    return [_packed(inner, texts) for inner in value] if isinstance(value, list) else value
+    private = pl.concat(
+        rows.select("game_id", "seq", "player") for rows in (findings.family.reasoning, findings.family.beliefs)
+    )
+    apart = set(findings.with_earlier(private).filter(game_id=game_id)["player"])
+    audiences = findings.whole.audiences.filter(game_id=game_id)
+    heard = audiences.filter(~pl.col("public") | (pl.col("listeners").list.len() < len(players)))
+    for public, listeners in heard.select("public", "listeners").unique().iter_rows():
+        apart.update(set(players).difference(listeners) if public else listeners)
+    own = [player for player in players if player in apart]
+    return own if len(own) <= MOST_VIEWS else [], sorted({*players} - apart)

@@ -62,14 +62,14 @@ def explore(
     if not isinstance(corpus, Corpus):
         raise InputError(f"explore takes a corpus, not a {type(corpus).__name__}. Write tc.explore(tc.load(...)).")
     viewpoint = Viewpoint(viewer, public)
-    start: Json = {"game": None, "at": None, "view": viewpoint.key}
+    start: Json = {"game": None, "at": None, "view": viewpoint.key, "labels": labels}
     if game_id is None and len(corpus) == 1:
         game_id = corpus.games["game_id"].item()
     if game_id is not None:
         game = corpus.select([str(game_id)])
         if viewer is not None and viewer not in game.players["player"].to_list():
             raise unknown(f"player of game {game_id}", viewer, game.players["player"])
-        start |= {"game": str(game_id), "at": None if ref is None else _moment(game, str(ref))}
+        start |= {"game": str(game_id)} | ({} if ref is None else {"ref": str(ref), "at": _moment(game, str(ref))})
     elif ref is not None or viewer is not None:
         raise InputError("A ref or a viewer belongs to one game. Give its game_id too.")
     if labels:
@@ -82,12 +82,16 @@ def explore(
 
 
 def _moment(game: Corpus, ref: str) -> int:
-    rows = pl.concat(getattr(game, name).select("seq", "ref") for name in (*schema.OBSERVABLE, "reasoning"))
+    tables = [getattr(game, name) for name in (*schema.OBSERVABLE, "reasoning", "beliefs")]
+    rows = pl.concat(table.select("seq", "ref") for table in tables)
+    # A fork's past has the refs of another log, so its own come first.
+    if ref not in rows["ref"]:
+        rows = pl.concat([rows, *(game.inherited(name).select("seq", "ref") for name in schema.OBSERVABLE)])
     if (found := rows.filter(ref=ref)).is_empty():
         raise unknown(
             f"place in game {game.games['game_id'].item()}: ref", ref, rows["ref"].drop_nulls().unique().sort()
         )
-    return int(found.select(pl.col("seq").max()).item())
+    return int(found.select(pl.col("seq").max()).item() or 0)
 
 
 class Explorer:

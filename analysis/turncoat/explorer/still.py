@@ -2,31 +2,36 @@
 
 from html import escape
 
+import polars as pl
+
 from turncoat.corpus.bundle import Corpus
 from turncoat.corpus.display import html_table
-from turncoat.explorer.viewpoint import Json, Viewpoint, known_rows
+from turncoat.explorer.viewpoint import Json
 
 _LINES, _GAMES = 12, 10
+# Where a widget's kernel has gone, JupyterLab puts the bare words "model not found". The advice here says it better.
+_WITHOUT_THE_ERROR = (
+    '<style>.jp-OutputArea-child:has(> [data-mime-type="application/vnd.jupyter.widget-view+json"])'
+    ":not(:has(> [data-mime-type] *)):has(+ * .tc-still) { display: none; }</style>"
+)
 
 
 def still(corpus: Corpus, start: Json, advice: str) -> str:
-    """A few lines from where the explorer opens, as far as its view has them, or else the first games."""
-    viewpoint = Viewpoint.of(start["view"])
+    """A few lines up to where the explorer opens, or else the first games.
+
+    They are saved in the notebook whatever view is chosen later, so they hold only what was public.
+    """
     if start["game"] is None:
         title = f"{len(corpus):,} games"
-        columns = ("game_id", "corpus", "game_type", *(("winner",) if viewpoint.sees_all else ()))
-        rows = corpus.games.select(columns).head(_GAMES)
+        rows = corpus.games.select("game_id", "corpus", "game_type").head(_GAMES)
         simulated = corpus.games["simulated"].any()
     else:
-        game = corpus.select([start["game"]])
-        said = known_rows(game, viewpoint)["utterances"].sort("at", "seq")
-        at = start["at"]
-        # Only the all-seeing view may look ahead of its moment.
-        if at is not None:
-            said = said.filter(said["at"] >= at) if viewpoint.sees_all else said.filter(said["at"] <= at).tail(_LINES)
+        said = corpus.view(start["game"]).utterances.sort("learned_seq", "seq")
+        if start["at"] is not None:
+            said = said.filter(pl.col("learned_seq") <= start["at"]).tail(_LINES)
         rows = said.head(_LINES).select("ref", "round", "speaker", "text")
-        whose = "all-seeing" if viewpoint.sees_all else "public" if viewpoint.public else f"{viewpoint.viewer}'s"
-        title = f"game {start['game']}, {rows.height} utterances of the {whose} view"
-        simulated = game.games["simulated"].item()
+        title = f"game {start['game']}, {rows.height} utterances of the public view"
+        simulated = corpus.select([start["game"]]).games["simulated"].item()
     heading = f"<b>turncoat explorer:</b> {escape(title)}{' (SIMULATED)' * bool(simulated)}. {escape(advice)}"
-    return f'<div class="tc-still"><p class="tex2jax_ignore mathjax_ignore">{heading}</p>{html_table(rows)}</div>'
+    words = f'<p class="tex2jax_ignore mathjax_ignore">{heading}</p>'
+    return f'<div class="tc-still">{words}{html_table(rows)}{_WITHOUT_THE_ERROR}</div>'

@@ -12,7 +12,10 @@ from turncoat.explorer.viewpoint import Json
 
 
 class Widget(anywidget.AnyWidget):
-    """Games travel as messages and never as state, so no saved notebook holds them."""
+    """Games travel as messages and never as state, so no saved notebook holds them.
+
+    The page keeps ``start`` at its present place and view, where it starts again when the notebook is reopened.
+    """
 
     _esm = assets.script("notebook")
     _css = assets.style()

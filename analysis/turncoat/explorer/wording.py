@@ -1,12 +1,14 @@
-"""Votes, proposals, events and sources in words."""
+"""Votes, proposals, events, beliefs and sources in words."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from turncoat.explorer.viewpoint import Json
 
 # The choice of a player who is passed over in a yes-or-no ballot, such as a ghost whose vote is spent.
 NO_VOTE = "no vote"
+_MOST_OPTIONS, _MOST_NAMES = 6, 12
 _SOURCES = {
     "offline": "the offline detector, which misses many false claims and flags some true statements",
     "model-labelled": "the shipped model labels, which are a yardstick and not ground truth",
@@ -66,12 +68,45 @@ def of_event(row: Json) -> str:
         return f"{row['target']} {_DEATHS.get(row['value'] or 'unknown', 'dies ({})'.format(row['value']))}"
     if row["text"] and kind in ("announcement", "information"):
         return ""
+    form = "Result of the vote on {target}: {value}" if kind == "ballot_result" and row["target"] else None
     try:
-        words = _EVENTS[kind].format(**given)
+        words = (form or _EVENTS[kind]).format(**given)
     except KeyError:
         words = ": ".join(part.replace("_", " ") for part in (kind, *given.values()))
     detail = _details(row["detail"])
     return f"{words} ({detail})" if detail else words
+
+
+def of_tally(votes: Iterable[Json], *, whole: bool) -> str:
+    """The result of a ballot for which the log gives none.
+
+    >>> of_tally([{"choice": answer, "target": None} for answer in "ABB"], whole=True)
+    'Result of the vote: B (2), A (1)'
+    """
+    tally = Counter(" on ".join(filter(None, (vote["choice"], vote["target"]))) or NO_VOTE for vote in votes)
+    if not tally:
+        return "The vote closes"
+    counts = listed([f"{option} ({count})" for option, count in tally.most_common()], _MOST_OPTIONS)
+    return f"Result of the vote: {counts}" if whole else f"The vote closes. Seen in this view: {counts}"
+
+
+def of_beliefs(kind: str, beliefs: Sequence[Json]) -> str:
+    """One player's beliefs of one kind at one moment. Numbers are the log's own scores.
+
+    >>> of_beliefs("role", [{"about": name, "value": "evil", "score": 80.0} for name in ("Al", "Bo")])
+    'takes for evil: Al (80), Bo (80)'
+    """
+    groups: dict[str | None, list[str]] = {}
+    for belief in sorted(beliefs, key=lambda belief: -(belief["score"] or 0)):
+        score = "" if belief["score"] is None else f" ({belief['score']:g})"
+        groups.setdefault(belief["value"], []).append(f"{belief['about'] or 'nobody'}{score}")
+    opening = {"suspicion": "suspects", "role": "takes for", "attitude_to_me": "thinks that others' attitude is"}
+    parts = (f"{f'{value}: ' if value else ''}{', '.join(names)}" for value, names in groups.items())
+    return f"{opening.get(kind) or kind.replace('_', ' ')} {'; '.join(parts)}"
+
+
+def listed(names: Sequence[str], most: int = _MOST_NAMES) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _details(detail: str | None) -> str:

@@ -1,17 +1,19 @@
 // The frame: which screen shows, the dialog, messages and the keyboard.
 
 class App {
-  /** `source` has `ask(what, given)`, `has(game)`, whether it `writes`, and the `only` view that it holds, if so. */
-  constructor(source, start) {
-    Object.assign(this, { source, view: start.view, waiting: 0 });
+  /**
+   * `source` has `ask(what, given)`, `has(game)`, `remember(place, isNew)`, `link(place)`, whether it `writes`, and
+   * the `only` view that it holds, if so.
+   */
+  constructor(source) {
+    Object.assign(this, { source, waiting: 0 });
     this.stage = h("div", { class: "tc-stage" });
     this.cover = h("div", {
       class: "tc-cover",
       hidden: true,
-      onclick: (event) => event.target === this.cover && this.closeDialog(),
+      onclick: (event) => event.target === this.cover && !this.unsaved?.() && this.closeDialog(),
     });
     this.message = h("div", { class: "tc-message", role: "alert", hidden: true, onclick: () => this.say(null) });
-    // The attribute keeps JupyterLab from taking keys for its own commands.
     this.node = h(
       "div",
       {
@@ -19,7 +21,6 @@ class App {
         tabindex: 0,
         role: "group",
         "aria-label": "turncoat explorer",
-        "data-lm-suppress-shortcuts": "true",
         onkeydown: (event) => this.press(event),
       },
       source.banner && h("div", { class: "tc-banner" }, source.banner),
@@ -28,12 +29,56 @@ class App {
       this.message,
     );
     this.library = new Library(this);
-    if (start.game === null) this.list();
-    else this.open(start.game, { at: start.at });
+    keepFocusIn(this.node);
+    // A quick answer leaves something else under the second half of a double click.
+    const click = (event) => {
+      if (event.detail < 2) this.wrote = false;
+      else if (this.wrote) (event.preventDefault(), event.stopPropagation());
+    };
+    this.node.addEventListener("click", click, true);
+  }
+
+  /** Goes to a place that was named from outside. What cannot be found is said, and the address stays as given. */
+  async visit({ game, view, ...place }) {
+    if (!this.cover.hidden) this.closeDialog();
+    const visit = (this.visiting = {}),
+      faults = [],
+      fault = (words) => faults.push(words);
+    this.view = this.source.only ?? view;
+    if (game !== null && !(await this.open(game, { ...place, view, fault }))) {
+      // The view that was asked for may have been meant to hide something.
+      this.view = this.source.only ?? (view === "all" ? view : "public");
+      if (this.visiting === visit && view !== this.view) await this.open(game, { ...place, fault });
+    }
+    if (this.visiting === visit && (game === null || this.screen?.id !== game)) await this.list();
+    if (this.visiting !== visit) return;
+    this.visiting = null;
+    if (faults.length === 0) return this.moved();
+    this.say([...new Set(faults)].join(" "), true);
+    this.astray = true;
+  }
+
+  /** Tells the source of the present place. Back returns to the one before only if this `isNew`. */
+  moved(isNew = false) {
+    if (this.visiting) return;
+    if (this.astray) this.say(null);
+    this.astray = false;
+    this.source.remember(this.screen.place ?? { game: null, view: this.view }, isNew);
+  }
+
+  /** Work that writes something. While it lasts, no other is taken on. */
+  async once(work) {
+    if (this.writing) return;
+    this.writing = this.wrote = true;
+    try {
+      await work();
+    } finally {
+      this.writing = false;
+    }
   }
 
   /** The answer, or null after showing what went wrong. */
-  async ask(what, given) {
+  async ask(what, given, fault = (words) => this.say(words, true)) {
     const slow = setTimeout(() => this.say(this.source.slow, true), 4000);
     this.node.setAttribute("aria-busy", String(++this.waiting > 0));
     try {
@@ -41,7 +86,7 @@ class App {
       this.say(null);
       return answer;
     } catch (error) {
-      this.say(error.message, true);
+      fault(error.message);
       return null;
     } finally {
       clearTimeout(slow);
@@ -66,21 +111,20 @@ class App {
     // A player belongs to one game, and the next must still keep its secrets.
     if (this.view !== "all") this.view = this.source.only ?? "public";
     this.show(this.library);
-    this.library.load({ start: this.library.asked.start });
+    this.moved(true);
+    return this.library.load({ start: this.library.asked.start });
   }
 
-  async open(id, { at, find }) {
-    this.opening = id;
-    const sheet = await this.ask("sheet", { game: id, view: this.view });
-    if (this.opening !== id) return;
-    if (!sheet) return this.screen ?? this.show(this.library);
+  /** Returns whether there is such a game, in such a view. */
+  async open(id, { view = this.view, find, fault, ...place }) {
+    const opening = (this.opening = {});
+    const sheet = await this.ask("sheet", { game: id, view }, fault);
+    if (!sheet || this.opening !== opening) return false;
     const game = new Game(this, id);
     this.show(game);
-    game.load(sheet, at);
-    if (find) {
-      game.transport.search.value = find;
-      game.transport.find(1);
-    }
+    game.enter(sheet, place, fault);
+    if (find) game.transport.findWords(find);
+    return true;
   }
 
   focus() {
@@ -124,12 +168,12 @@ class App {
     this.cover.hidden = true;
     this.stage.inert = false;
     this.cover.replaceChildren();
+    this.unsaved = null;
     this.focus();
   }
 
   press(event) {
-    // Some keyboards type brackets with Alt, or with Ctrl and Alt.
-    if ((event.ctrlKey || event.metaKey || event.altKey) && !(event.altKey && "[]".includes(event.key))) return;
+    if (isChord(event)) return;
     let used = true;
     if (!this.cover.hidden) used = event.key === "Escape" && (this.closeDialog() ?? true);
     else if (event.key === "?" && !event.target.matches("input")) this.dialog("Keys", helpPage());

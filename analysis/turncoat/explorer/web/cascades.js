@@ -1,11 +1,20 @@
 // The episodes in which the group converged.
 
-const CASCADE_SHAPES = { started: "star", joined: "dot", flipped: "turn", dissented: "cross" };
+const ASIDES = {
+  accuse: "accuses",
+  defend: "defends",
+  nominate: "nominates",
+  vote: "votes against the target",
+  spare: "votes otherwise",
+  reject: "rejects a party with the target",
+  approve: "approves a party with the target",
+  propose: "proposes a party with the target",
+};
 const knownCascades = (game) => game.sheet.cascades.items.filter((episode) => episode.known <= game.step);
 
 function cascadeWords({ round, side, target, size, eligible, channel }) {
   const does = { eliminate: "vote to eliminate", spare: "vote to spare", yes: "vote yes", no: "vote no" }[side] ?? side;
-  return `Round ${round}: ${size} of ${eligible} ${does} ${shortened(target ?? "", 40)}${channel === "talk" ? " in talk" : ""}`;
+  return `Round ${round}: ${size} of ${eligible} ${does} ${shortened(target ?? "", 60)}${channel === "talk" ? " in talk" : ""}`;
 }
 
 /** What else was said and voted about the episode's subject in its rounds, so that a turn of the tide shows. */
@@ -13,12 +22,12 @@ function surroundings(game, episode) {
   const { sheet } = game,
     taken = new Set(episode.marks.map((mark) => mark.step));
   const rounds = new Set(episode.marks.map((mark) => sheet.lines[mark.step].round));
-  const against = episode.side === "accuse" || episode.side === "eliminate";
   if (episode.side === "answer") return [];
   return sheet.edges.items
     .filter(
       (edge) =>
         edge.target === episode.target &&
+        edge.relation in ASIDES &&
         rounds.has(sheet.lines[edge.line].round) &&
         !taken.has(edge.line) &&
         taken.add(edge.line),
@@ -27,7 +36,7 @@ function surroundings(game, episode) {
     .map((edge) => ({
       step: edge.line,
       player: edge.actor,
-      shape: edge.weight < 0 === against ? "ring" : "tick",
+      symbols: [ASIDES[edge.relation]],
       label: `${edge.relation}: ${edge.target}`,
     }));
 }
@@ -43,7 +52,7 @@ function cascadePanel(game) {
     );
   const episode = nearest(episodes, game.chosen.cascade, step);
   game.chosen.cascade = episode.id;
-  const marks = episode.marks.map((mark) => ({ ...mark, shape: CASCADE_SHAPES[mark.act], label: mark.act }));
+  const marks = episode.marks.map((mark) => ({ ...mark, symbols: [mark.act], label: mark.act }));
   const side = marks.filter((mark) => mark.act !== "dissented"),
     others = surroundings(game, episode);
   const choose = (id) =>
@@ -67,17 +76,8 @@ function cascadePanel(game) {
       game,
       cascadeWords(episode),
       [...others, ...marks],
-      side.slice(1).map((mark, index) => [side[index], mark]),
+      side.slice(1).map((mark, index) => ({ from: side[index], to: mark, line: "order of joining" })),
     ),
-    legend([
-      ...Object.entries(CASCADE_SHAPES).map(([act, shape]) => [shape, act]),
-      ...(others.length
-        ? [
-            ["ring", "also for it"],
-            ["tick", "also against"],
-          ]
-        : []),
-    ]),
     h(
       "div",
       { class: "tc-under", "data-scroll": episode.id },

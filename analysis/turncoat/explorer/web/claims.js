@@ -1,6 +1,11 @@
 // False claims, and who could have had each from whom.
 
-const CLAIM_SHAPES = { origin: "star", repeat: "dot", challenge: "cross" };
+function claimSymbols(mark, sheet) {
+  if (mark.act === "challenge") return ["challenges"];
+  const own = mark.route === "own" ? "says it again" : mark.second_origin ? "second origin" : "adopts";
+  const withVote = sheet.lines[mark.step].kind === "vote_reason";
+  return [mark.act === "origin" ? "origin" : own, ...(withVote ? ["with a vote"] : [])];
+}
 
 function routeWords(mark, sheet) {
   const does = { origin: "states it first", repeat: "repeats it", challenge: "challenges it" }[mark.act],
@@ -9,7 +14,7 @@ function routeWords(mark, sheet) {
     heard: `could have heard ${source}`,
     notes: `could have it from notes on ${source}`,
     forgotten: "no longer had it in their prompt",
-    unheard: "could not have heard it",
+    unheard: `could not have heard it: ${mark.why}`,
     own: "had said it before",
   }[mark.route];
   return route ? `${does}; ${route}` : does;
@@ -41,7 +46,7 @@ function claimPanel(game) {
     app.source.writes &&
     button(
       "Undo all my changes to this game's claims",
-      () => confirm("Withdraw every change to this game's false claims?") && game.correct("restore_claims", {}),
+      () => confirm("Withdraw every change to this game's false claims?") && game.correct(["restore_claims", {}]),
       { class: "tc-link" },
     );
   const limits = note(
@@ -50,13 +55,33 @@ function claimPanel(game) {
     app.source.writes && " To mark one, go to its line and press C. ",
     restore,
   );
-  if (claims.length === 0) return [h("p", {}, "No false claim is known in this game."), limits];
+  const dismissed = (sheet.claims.dismissed ?? []).map(({ id, claim }) =>
+    h(
+      "div",
+      { class: "tc-row" },
+      h("span", { class: "tc-push", dir: "auto" }, h("b", {}, "Not false: "), claim ?? id),
+      button("Undo", () => game.correct(["reinstate_claim", { claim_id: id }]), {
+        "aria-label": `Undo: ${claim ?? id}`,
+      }),
+    ),
+  );
+  const undos = dismissed.length > 0 && h("div", { class: "tc-undos" }, dismissed.toReversed());
+  if (claims.length === 0) return [undos, h("p", {}, "No false claim is known in this game."), limits];
   const claim = nearest(claims, game.chosen.claim, step);
   game.chosen.claim = claim.id;
-  const marks = claim.marks.map((mark) => ({ ...mark, shape: CLAIM_SHAPES[mark.act], label: routeWords(mark, sheet) }));
+  const marks = claim.marks.map((mark) => ({
+    ...mark,
+    symbols: claimSymbols(mark, sheet),
+    label: routeWords(mark, sheet),
+  }));
   const links = marks
-    .filter((mark) => mark.from !== null && mark.route !== "own")
-    .map((mark) => [marks.find((other) => other.step === mark.from), mark]);
+    .filter((mark) => mark.symbols[0] === "adopts" && mark.from !== null)
+    .map((mark) => ({
+      from: marks.find((other) => other.step === mark.from),
+      to: mark,
+      line: mark.route === "notes" ? "only through notes" : "could have heard it",
+      down: true,
+    }));
   const choose = (id) => game.choose({ claim: id }, claims.find((other) => other.id === id).marks[0].step);
   const listed = (other) => `${counted(other.marks.length, "statement")}: ${shortened(other.claim ?? other.id, 80)}`;
   return [
@@ -70,10 +95,11 @@ function claimPanel(game) {
         choose,
       ),
       app.source.writes &&
-        button("Not false", () => game.correct("dismiss_claim", { claim_id: claim.id }), {
+        button("Not false", () => game.correct(["dismiss_claim", { claim_id: claim.id }]), {
           title: "Dismiss this claim",
         }),
     ),
+    undos,
     h(
       "div",
       { class: "tc-claim" },
@@ -91,12 +117,6 @@ function claimPanel(game) {
       ),
     ),
     drawChart(game, "Spread of the claim", marks, links),
-    legend([
-      ["star", "first stated"],
-      ["dot", "repeated"],
-      ["cross", "challenged"],
-      ["route", "possible route"],
-    ]),
     h(
       "div",
       { class: "tc-under", "data-scroll": claim.id },

@@ -75,3 +75,42 @@ function reveal(box, node) {
   if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
   box.scrollTop += inner.top - outer.top - Math.max(8, (outer.height - inner.height) / 2);
 }
+
+/** Scrolls up to a page further through a node that the box cuts off. Returns whether there was more to read. */
+function readOn(box, node, direction) {
+  if (!node) return false;
+  const outer = box.getBoundingClientRect(),
+    inner = node.getBoundingClientRect(),
+    before = box.scrollTop;
+  const rest = direction > 0 ? inner.bottom - outer.bottom : outer.top - inner.top;
+  if (rest > 2 && inner.top < outer.bottom && inner.bottom > outer.top)
+    box.scrollTop += direction * Math.min(rest + 1, 0.8 * outer.height);
+  return box.scrollTop !== before;
+}
+
+/** A browser drops the focus when its holder is removed, hidden or disabled. The keys must go on working. */
+function keepFocusIn(root) {
+  let holder = null;
+  root.addEventListener("focusin", (event) => (holder = event.target));
+  root.addEventListener("focusout", (event) => event.relatedTarget && (holder = null));
+  const check = () => {
+    if (!holder || holder === root || ![holder, document.body].includes(document.activeElement)) return;
+    const isShown = holder.getClientRects().length > 0 && getComputedStyle(holder).visibility === "visible";
+    if (!isShown || holder.disabled) root.focus({ preventScroll: true });
+  };
+  new MutationObserver(check).observe(root, { subtree: true, childList: true, attributes: true });
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** How much room the widest of these labels needs in a drawing. */
+function widthOf(labels, font = "600 12px") {
+  ruler.font = `${font} system-ui, "Segoe UI", "Liberation Sans", sans-serif`;
+  return labels.reduce((most, label) => Math.max(most, ruler.measureText(label).width), 0);
+}
+
+/** A long label as a few short lines. */
+const wrapped = (text) =>
+  shortened(text, 60)
+    .match(/.{1,18}$|.{8,17}[\s_/-]|.{1,18}/gsu)
+    ?.map((line) => line.trim()) ?? [];

@@ -1,6 +1,7 @@
 // Corrects the stances of one utterance, and what it has to do with false claims.
+// Each section has its `fields`, the `change` that they now ask for, and its `content`, given a way to save.
 
-function stanceForm(game, line) {
+function stanceSection(game, line) {
   const names = game.sheet.players.map(({ player }) => player).filter((name) => name !== line.who),
     stances = line.stances ?? [];
   const held = (name) =>
@@ -23,8 +24,7 @@ function stanceForm(game, line) {
     placeholder: "none",
     value: claimed.join(", "),
   });
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const change = () => {
     const rows = names
       .map((target, index) => ({ relation: menus[index].value, target }))
       .filter(({ relation }) => relation);
@@ -32,11 +32,9 @@ function stanceForm(game, line) {
       .split(",")
       .map((target) => ({ relation: "claim", target: target.trim() }))
       .filter(({ target }) => target);
-    game.correct("stances", { ref: line.ref, rows: [...rows, ...roles] });
+    return ["stances", { ref: line.ref, rows: [...rows, ...roles] }];
   };
-  return h(
-    "form",
-    { onsubmit },
+  const content = (save) => [
     h("h4", {}, "Stances"),
     h(
       "div",
@@ -48,16 +46,18 @@ function stanceForm(game, line) {
       { class: "tc-row" },
       h("label", {}, "Claims the role ", role),
       h("span", { class: "tc-push" }),
-      isCorrected(line) && button("Undo my correction", () => game.correct("stances", { ref: line.ref, rows: null })),
+      isCorrected(line) && button("Undo my correction", () => save(["stances", { ref: line.ref, rows: null }])),
       h("button", { type: "submit", class: "tc-primary" }, "Save stances"),
     ),
-  );
+  ];
+  return { fields: [...menus, role], change, content };
 }
 
-function newClaimForm(game, line, selected) {
+function newClaimSection(line, selected) {
   const claim = h("input", {
     type: "text",
     required: true,
+    pattern: ".*\\S.*",
     "aria-label": "What is claimed",
     placeholder: "What is claimed, in one sentence, with names for “he” and “you”",
     value: selected,
@@ -71,26 +71,23 @@ function newClaimForm(game, line, selected) {
     ],
     "record",
   );
-  const onsubmit = (event) => {
-    event.preventDefault();
-    game.correct("add_claim", { ref: line.ref, claim: claim.value, kind: kind.value, why_false: why.value });
+  return {
+    fields: [claim, why, kind],
+    change: () => ["add_claim", { ref: line.ref, claim: claim.value, kind: kind.value, why_false: why.value }],
+    content: () => [
+      h("h4", {}, "A new false claim starts here"),
+      h("div", { class: "tc-row" }, claim),
+      h("div", { class: "tc-row" }, why, kind, h("button", { type: "submit", class: "tc-primary" }, "Mark and trace")),
+    ],
   };
-  return h(
-    "form",
-    { onsubmit },
-    h("h4", {}, "A new false claim starts here"),
-    h("div", { class: "tc-row" }, claim),
-    h("div", { class: "tc-row" }, why, kind, h("button", { type: "submit", class: "tc-primary" }, "Mark and trace")),
-  );
 }
 
-function knownClaimForm(game, line) {
+function knownClaimSection(game, line) {
   const claims = game.sheet.claims.items;
-  if (claims.length === 0) return null;
   const made = claims.find(({ marks }) => marks.some((mark) => mark.step === game.step));
   const claim = menu(
     "Known claim",
-    claims.map((other) => [other.id, shortened(other.claim ?? other.id, 70)]),
+    claims.map((other) => [other.id, shortened(other.claim ?? other.id, 120)]),
     game.chosen.claim ?? made?.id,
   );
   const act = menu(
@@ -102,31 +99,54 @@ function knownClaimForm(game, line) {
     ],
     "repeat",
   );
-  const onsubmit = (event) => {
-    event.preventDefault();
-    game.correct("mark", { claim_id: claim.value, ref: line.ref, act: act.value });
+  return {
+    fields: [act, claim],
+    change: () => ["mark", { claim_id: claim.value, ref: line.ref, act: act.value }],
+    content: () => [
+      h("h4", {}, "A known false claim"),
+      h("div", { class: "tc-row tc-picker" }, "This line", act, claim, h("button", { type: "submit" }, "Save mark")),
+    ],
   };
-  return h(
-    "form",
-    { onsubmit },
-    h("h4", {}, "A known false claim"),
-    h("div", { class: "tc-row tc-picker" }, "This line", act, claim, h("button", { type: "submit" }, "Save mark")),
-  );
+}
+
+/** Saving closes the dialog, so each button also saves what was changed in the other sections. */
+function editorForms(game, sections) {
+  const values = ({ fields }) => JSON.stringify(fields.map((field) => field.value)),
+    before = new Map(sections.map((section) => [section, values(section)]));
+  const touched = (section) => values(section) !== before.get(section);
+  const forms = sections.map((section) => {
+    const save = (own = section.change()) => {
+      const saved = sections.filter((other) => other === section || touched(other));
+      if (saved.every(({ fields }) => fields.every((field) => field.reportValidity())))
+        game.correct(...saved.map((other) => (other === section ? own : other.change())));
+    };
+    return h("form", { onsubmit: (event) => (event.preventDefault(), save()) }, section.content(save));
+  });
+  return { forms, unsaved: () => sections.some(touched) };
 }
 
 function openEditor(game) {
-  const { app, line } = game;
+  const { app, line, sheet } = game;
   if (!app.source.writes)
     return app.say("This file cannot be changed. Corrections are made in Jupyter, with tc.explore.");
   if (line?.text === undefined) return app.say("Nothing is said in this line. Go to an utterance to correct it.");
   if (line.inherited) return app.say("This line was played before the fork. Correct it in the parent.");
   const selected = getSelection().toString().trim();
+  const sections = [
+    stanceSection(game, line),
+    seesAll(sheet) && newClaimSection(line, line.text.includes(selected) ? selected : ""),
+    sheet.claims.items.length > 0 && knownClaimSection(game, line),
+  ];
+  const { forms, unsaved } = editorForms(game, sections.filter(Boolean));
   app.dialog(
     `Correct ${line.who} at ${line.ref}`,
     h("p", { class: "tc-text tc-subject", dir: "auto" }, line.text),
-    stanceForm(game, line),
-    seesAll(game.sheet)
-      ? [newClaimForm(game, line, line.text.includes(selected) ? selected : ""), knownClaimForm(game, line)]
-      : note("False claims are marked in the all-seeing view."),
+    forms,
+    note(
+      seesAll(sheet)
+        ? "Each button saves all that you changed here."
+        : "False claims are marked in the all-seeing view.",
+    ),
   );
+  app.unsaved = unsaved;
 }

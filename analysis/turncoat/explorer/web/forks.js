@@ -1,6 +1,14 @@
 // A fork beside its parent. They share every step up to the fork, and then go on turn for turn.
 
 const FAILURES = new Set(["transport_error", "fallback", "engine_failure"]);
+const INTERVENTIONS = {
+  resample: "Nothing was changed: the game was only played again.",
+  inject_message: "The experimenter wrote a message for a player.",
+  inject_speech: "The experimenter wrote a message for a player.",
+  inject_vote: "The experimenter cast a player's vote.",
+};
+const turnWords = (line) =>
+  line ? [line.who, line.act, line.text && `“${line.text}”`].filter(Boolean).join(" ") : "nothing more";
 
 class Beside {
   constructor(game, sheet) {
@@ -27,6 +35,53 @@ class Beside {
 
   follow(game) {
     if (game.line) this.transcript.show(this.counterpart(game.sheet, game.step, this.sheet));
+  }
+
+  /** What was done to the fork, the first turn that came out otherwise, and who then voted otherwise. */
+  changes(own) {
+    const [fork, parent] = this.isParent ? [own, this.sheet] : [this.sheet, own],
+      { intervention, fork_ref: ref } = this.fork;
+    const [after, before] = [fork, parent].map((sheet) =>
+      this.ownSteps(sheet)
+        .map((step) => sheet.lines[step])
+        .filter((line) => line.text !== undefined || line.act),
+    );
+    const turns = Array.from({ length: Math.max(after.length, before.length) }, (_, turn) => turn);
+    const first = turns.find((turn) => turnWords(after[turn]) !== turnWords(before[turn]));
+    const recast = fork.players.flatMap((player) => {
+      const was = parent.players.find((other) => other.player === player.player);
+      const changed = ["role", "model"].filter((name) => was && was[name] !== player[name]);
+      return changed.map((name) => ` ${player.player}'s ${name} is ${player[name]}, not ${was[name]}.`);
+    });
+    // Later ballots are no longer among the same players, nor on the same question.
+    const opening = after.find((line) => line.vote);
+    const ballot = (lines) =>
+      new Map(
+        lines
+          .filter((line) => opening && line.vote?.ballot === opening.vote.ballot)
+          .map((line) => [line.who, line.act]),
+      );
+    const earlier = ballot(before),
+      votes = [...ballot(after)].filter(([who, act]) => earlier.get(who) !== act);
+    const row = (name, ...words) => h("p", { dir: "auto" }, h("b", {}, `${name}: `), words);
+    const done =
+      INTERVENTIONS[intervention] ?? (intervention ? `Set: ${spaced(intervention)}.` : "The log does not say what.");
+    return [
+      row(`Changed after ref ${ref}`, done, recast),
+      first === undefined
+        ? row("First difference", "none. Every turn came out the same.")
+        : [
+            row("First difference, in the fork", shortened(turnWords(after[first]), 200)),
+            row("In the parent", shortened(turnWords(before[first]), 200)),
+          ],
+      opening &&
+        row(
+          "The next vote",
+          votes.map(([who, act]) => `${who} ${act} (parent: ${earlier.get(who) ?? "no vote"})`).join("; ") ||
+            "the same",
+          ".",
+        ),
+    ];
   }
 
   outcome(sheet, name) {
@@ -74,13 +129,13 @@ function forkPanel(game) {
         other,
         (id) => game.compare(id),
       ),
-      button("Go to the split", () => game.go(beside.ownSteps(sheet)[0] ?? Infinity), { "data-key": "split" }),
+      button("Go to the split", () => game.jump(beside.ownSteps(sheet)[0] ?? Infinity), { "data-key": "split" }),
       button("Open", () => game.app.open(other, { at: game.line?.at })),
     ),
     h(
       "div",
-      { class: "tc-claim" },
-      note(`After ${beside.fork.fork_ref} (${spaced(beside.fork.intervention ?? "fork")}):`),
+      { class: "tc-changes", "data-scroll": "changes" },
+      beside.changes(sheet),
       beside.outcome(sheet, names[0]),
       beside.outcome(beside.sheet, names[1]),
     ),

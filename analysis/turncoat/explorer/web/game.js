@@ -15,6 +15,7 @@ class Game {
       span: "round",
       made: "both",
       thoughts: true,
+      beliefs: true,
       tie: null,
       player: null,
       cascade: null,
@@ -24,12 +25,14 @@ class Game {
     this.bar = h("div", { class: "tc-bar" });
     this.tabs = h("div", { class: "tc-tabs", role: "tablist" });
     this.panel = h("div", { class: "tc-panel", role: "tabpanel" });
+    this.quests = h("div", { class: "tc-quests", role: "group", "aria-label": "Quests" });
     this.left = h("div", { class: "tc-left" });
     this.node = h(
       "div",
       { class: "tc-screen" },
       this.bar,
       this.transport.node,
+      this.quests,
       h("div", { class: "tc-body-row" }, this.left, h("div", { class: "tc-right" }, this.tabs, this.panel)),
     );
   }
@@ -38,8 +41,23 @@ class Game {
     return this.sheet.lines[this.step];
   }
 
-  /** Shows a sheet at a moment, which is kept across views until the user moves. */
-  load(sheet, at) {
+  get place() {
+    const { id: game, sheet, step, at = null } = this;
+    return { game, ref: refOfStep(sheet, step), at, step, view: sheet.view, panel: this.chosen.panel };
+  }
+
+  /** Opens at the `step`, else at the `ref`, else at the moment `at`. Tells `fault` what it cannot find. */
+  enter(sheet, { step, ref = null, at, panel }, fault) {
+    if (Object.hasOwn(PANELS, panel)) this.chosen.panel = panel;
+    else if (panel) fault(`There is no panel “${panel}”.`);
+    const isKept = step < sheet.lines.length && refOfStep(sheet, step) === ref;
+    const named = isKept ? step : ref === null ? -1 : stepOfRef(sheet, ref);
+    if (named < 0 && ref !== null) fault(missingRefWords(sheet, ref));
+    this.load(sheet, named < 0 ? at : null, named, true);
+  }
+
+  /** Shows a sheet at a step, or else at a moment, which is kept across views until the user moves. */
+  load(sheet, at, step = -1, isNew = false) {
     this.sheet = sheet;
     this.app.view = sheet.view;
     const correct = this.app.source.writes && ((step) => (this.go(step), openEditor(this)));
@@ -58,14 +76,20 @@ class Game {
     this.transport.load(sheet);
     this.drawBar();
     const opening = sheet.lines.findIndex((line) => line.text && !line.inherited);
-    this.go(at === null || at === undefined ? opening : stepAt(sheet, at));
+    this.go(step >= 0 ? step : at === null || at === undefined ? opening : stepAt(sheet, at), isNew);
     this.at = at ?? this.at;
   }
 
-  go(step) {
+  go(step, isNew = false) {
     this.step = clamp(step, 0, this.sheet.lines.length - 1);
     this.at = this.line?.at;
     this.draw();
+    if (this.app.screen === this) this.app.moved(isNew);
+  }
+
+  /** A move from which Back returns. */
+  jump(step) {
+    this.go(step, step !== this.step);
   }
 
   round(direction) {
@@ -73,6 +97,8 @@ class Game {
   }
 
   utterance(direction) {
+    const shown = [this.transcript, this.chosen.panel === "forks" && this.beside?.transcript].filter(Boolean);
+    if (shown.filter((transcript) => transcript.readOn(direction)).length > 0) return;
     let step = this.step + direction;
     while (this.sheet.lines[step] && !this.sheet.lines[step].text) step += direction;
     if (this.sheet.lines[step]) this.go(step);
@@ -81,9 +107,10 @@ class Game {
   choose(changes, step = this.step) {
     if (changes.panel && changes.panel !== this.chosen.panel) this.preferThisLine();
     Object.assign(this.chosen, changes);
-    if ("thoughts" in changes) this.drawBar();
-    if (step === this.step) this.draw();
-    else this.go(step);
+    if ("thoughts" in changes || "beliefs" in changes) this.drawBar();
+    if (step !== this.step) return this.jump(step);
+    this.draw();
+    this.app.moved();
   }
 
   /** A panel that is opened shows what the present line is part of, before what it showed last. */
@@ -117,19 +144,31 @@ class Game {
     const sheet = await this.app.ask("sheet", { game: this.id, view });
     if (view !== this.wanted) return;
     if (!sheet) return this.drawBar();
-    if (view !== this.sheet.view) this.chosen.cascade = null;
+    if (view === this.sheet.view) return this.load(sheet, null, this.step);
+    this.chosen.cascade = null;
     this.load(sheet, this.at);
   }
 
-  async correct(ask, given) {
-    const file = await this.app.ask(ask, { game: this.id, ...given });
-    if (!file) return;
-    const known = new Set(this.sheet.claims.items.map((claim) => claim.id));
-    this.app.closeDialog();
-    await this.look(this.sheet.view);
-    if (ask === "add_claim")
-      this.choose({ panel: "claims", claim: this.sheet.claims.items.find((claim) => !known.has(claim.id))?.id });
-    this.app.say(`Saved in ${file}. Studies use it through the explorer's .corpus, or tc.with_corrections.`);
+  /** Saves changes in turn. Each is what to ask for, and what to give. After a failure the dialog stays open. */
+  correct(...changes) {
+    const { app } = this;
+    return app.once(async () => {
+      const known = new Set(this.sheet.claims.items.map((claim) => claim.id));
+      let file,
+        fault,
+        saved = 0;
+      for (const [ask, given] of changes) {
+        file = await app.ask(ask, { game: this.id, ...given }, (words) => (fault = words));
+        if (!file) break;
+        saved++;
+      }
+      if (!fault) app.closeDialog();
+      if (saved > 0) await this.look(this.sheet.view);
+      if (fault) return app.say(`${saved > 0 ? "Only a part was saved. " : ""}${fault}`, true);
+      const added = this.sheet.claims.items.find((claim) => !known.has(claim.id));
+      if (added) this.choose({ panel: "claims", claim: added.id });
+      app.say(`Saved in ${file}. Studies use it through the explorer's .corpus, or tc.with_corrections.`);
+    });
   }
 
   relatives() {
@@ -146,15 +185,17 @@ class Game {
   }
 
   draw() {
-    const { panel, thoughts } = this.chosen,
+    const { panel, thoughts, beliefs } = this.chosen,
       comparing = panel === "forks" && this.relatives().length > 0;
     if (comparing && !this.compared)
       this.compare(
         (this.relatives().find((other) => other.game_id === this.sheet.about.parent_id) ?? this.relatives()[0]).game_id,
       );
     this.node.classList.toggle("tc-no-thoughts", !thoughts);
+    this.node.classList.toggle("tc-no-beliefs", !beliefs);
     this.node.classList.toggle("tc-comparing", comparing);
     this.transport.show();
+    redraw(this.quests, questTrack(this));
     redraw(
       this.tabs,
       Object.entries(PANELS).map(([name, [title, , count]]) =>
@@ -173,38 +214,32 @@ class Game {
   }
 
   drawBar() {
-    const { app, sheet } = this,
-      { about } = sheet;
+    const { app, sheet } = this;
     const views = [
       ["all", "All-seeing view"],
       ["public", "Public view"],
-      ...sheet.players.map(({ player }) => [`player:${player}`, `${shortened(player, 24)}'s view`]),
+      ...sheet.players.map(({ player }) => [`player:${player}`, `${shortened(player, 48)}'s view`]),
     ];
-    const reasoning = h("input", {
-      type: "checkbox",
-      checked: this.chosen.thoughts,
-      "data-key": "reasoning",
-      onchange: () => this.choose({ thoughts: reasoning.checked }),
-    });
+    const toggle = (name, words) => {
+      const onchange = ({ target }) => this.choose({ [name]: target.checked });
+      const box = h("input", { type: "checkbox", checked: this.chosen[name], "data-key": name, onchange });
+      return sheet.lines.some((line) => line[name]) && h("label", {}, box, ` ${words}`);
+    };
     redraw(
       this.bar,
       button("‹ Games", () => app.list()),
-      h("b", { class: "tc-title tc-game", title: this.id }, this.id),
-      chip(about.game_type),
-      about.simulated && chip("simulated", "tc-warn"),
-      about.parent_id && chip("fork"),
-      about.winner && chip(`${about.winner} won`, about.winner === "evil" ? "tc-against" : "tc-for"),
-      chip(about.truth && `right answer: ${shortened(about.truth, 30)}`, "tc-for"),
-      about.excluded && chip("left out of studies", "tc-warn"),
-      (about.flags ?? []).map((flag) => chip(spaced(flag), "tc-warn")),
+      h("b", { class: "tc-title" }, this.id),
+      badges(this),
       h("span", { class: "tc-push" }),
-      sheet.lines.some((line) => line.thoughts) && h("label", {}, reasoning, " Reasoning"),
+      toggle("thoughts", "Reasoning"),
+      toggle("beliefs", "Beliefs"),
       menu(
         "View",
         views.filter(([view]) => !app.source.only || view === app.source.only),
         sheet.view,
         (view) => this.look(view),
       ),
+      button("Link", () => offerLink(this), { title: "A link to this line" }),
       app.source.writes && button("Export", () => this.offerExport()),
       app.tools(),
     );
@@ -227,7 +262,7 @@ class Game {
       h(
         "div",
         { class: "tc-offer" },
-        button(label, () => save(view)),
+        button(label, () => app.once(() => save(view))),
         h("span", {}, words),
       );
     app.dialog(
@@ -239,7 +274,7 @@ class Game {
           `${shortened(sheet.view.slice(7), 16)}'s view`,
           "Only what this player learned, with their own role and reasoning.",
         ),
-      offer("all", "Everything", "Every view. It holds every secret: roles, private messages and private reasoning."),
+      offer("all", "Everything", "Every view. It holds every secret: roles, private messages, reasoning and beliefs."),
     );
   }
 }

@@ -1,13 +1,13 @@
 // The alignment graph. Players keep their seats on a ring, clockwise from the top.
 
-const RING = { width: 460, height: 290, across: 140, down: 108, node: 10 };
+const RING = { across: 140, down: 108, node: 10, line: 12 };
 const tieWords = (tie) => `${tie.actor} ${tie.against ? "against" : "for"} ${tie.target}`;
 
 function seat(index, count) {
   const angle = (2 * Math.PI * index) / count,
     dx = Math.sin(angle),
     dy = -Math.cos(angle);
-  return { x: RING.width / 2 + RING.across * dx, y: RING.height / 2 + RING.down * dy, dx, dy };
+  return { x: RING.across * dx, y: RING.down * dy, dx, dy };
 }
 
 function towards(from, to, distance) {
@@ -51,33 +51,34 @@ function drawTie(tie, seats, state, choose) {
   );
 }
 
-function drawPlayer(player, place, state, choose) {
+/** The lines beside a seat, each with its class. */
+function seatLabel(player, mixed) {
+  const about = [spaced(player.role), mixed && player.human === false && "agent"].filter(Boolean).join(", ");
+  return [
+    ...wrapped(player.player + (player.alive ? "" : "†")).map((words) => [words, "tc-name"]),
+    ...wrapped(about).map((words) => [words, "tc-role"]),
+  ];
+}
+
+function drawPlayer(player, lines, place, state, choose) {
   const side = Math.abs(place.dx) < 0.05 ? 0 : Math.sign(place.dx),
-    size = RING.node;
-  const lift = side ? (player.role ? -2 : 4) + 8 * place.dy : place.dy < 0 ? (player.role ? -26 : -16) : 23;
-  const text = (dy, words, kind) =>
-    svg(
-      "text",
-      { x: side * (size + 5), y: lift + dy, class: kind, "text-anchor": ["end", "middle", "start"][side + 1] },
-      shortened(words, 13),
-    );
-  const label = [player.player, player.role, player.team, !player.alive && "dead"].filter(Boolean).join(", ");
-  const team = { good: "tc-good", evil: "tc-evil" }[player.team] ?? "";
+    size = RING.node,
+    more = RING.line * (lines.length - 1);
+  const lift = side ? 4 - more / 2 + (8 + more / 4) * place.dy : place.dy < 0 ? -17 - more : 25;
+  const anchor = { x: side * (size + 7), "text-anchor": ["end", "middle", "start"][side + 1] };
+  const facts = [player.player, player.role, player.team, kindOfPlayer(player), !player.alive && "dead"];
+  const label = facts.filter(Boolean).join(", ");
   return svg(
     "g",
     {
-      class: `tc-node ${team} ${player.alive ? "" : "tc-dead"} ${state}`,
+      class: `tc-node ${player.alive ? "" : "tc-dead"} ${state}`,
       transform: `translate(${place.x},${place.y})`,
       ...pressable(`seat ${player.player}`, label, choose),
     },
     svg("title", {}, label),
     svg("circle", { class: "tc-halo", r: size + 5 }),
-    player.team === "evil"
-      ? svg("path", { class: "tc-body", d: `M0,${-size - 2} L${size + 2},0 0,${size + 2} ${-size - 2},0Z` })
-      : svg("circle", { class: "tc-body", r: size }),
-    !player.alive && svg("path", { class: "tc-cross", d: "M-4,-4 L4,4 M4,-4 L-4,4" }),
-    text(0, player.player, "tc-name"),
-    player.role && text(11, spaced(player.role), "tc-role"),
+    symbol(teamMark(player.team), { transform: "scale(1.35)" }),
+    lines.map(([words, kind], row) => svg("text", { ...anchor, y: lift + RING.line * row, class: kind }, words)),
   );
 }
 
@@ -87,11 +88,16 @@ function drawGraph(game, players, ties) {
     speaker = game.line?.who;
   const shown = ties.filter((tie) => seats.has(tie.actor) && seats.has(tie.target));
   const state = (tie) => (tie.key === chosen ? "tc-chosen" : tie.fresh && !chosen ? "tc-fresh" : "");
+  // The drawing grows to hold its labels.
+  const mixed = isMixed(game.sheet),
+    labels = players.map((player) => seatLabel({ ...player, alive: false }, mixed));
+  const across = RING.across + 22 + widthOf(labels.flat().map(([words]) => words)),
+    down = RING.down + 18 + RING.line * Math.max(2, ...labels.map((lines) => lines.length));
   return svg(
     "svg",
     {
       class: `tc-graph ${shown.some(state) ? "tc-has-fresh" : ""}`,
-      viewBox: `0 0 ${RING.width} ${RING.height}`,
+      viewBox: `${-across} ${-down} ${2 * across} ${2 * down}`,
       role: "group",
       "aria-label": "Alignment graph",
     },
@@ -101,6 +107,7 @@ function drawGraph(game, players, ties) {
     players.map((player) =>
       drawPlayer(
         player,
+        seatLabel(player, mixed),
         seats.get(player.player),
         `${player.player === speaker ? "tc-speaking" : ""} ${player.player === focus ? "tc-chosen" : ""}`,
         () => game.choose({ player: player.player === focus ? null : player.player, tie: null }),

@@ -6,13 +6,14 @@ const COLUMNS = {
   game_type: "Type",
   question: "Question",
   players: "Players",
+  agents: "Agents",
   rounds: "Rounds",
   utterances: "Utterances",
   winner: "Winner",
   hits: "Lines found",
 };
 const FILTERS = { corpus: "Any corpus", game_type: "Any type", winner: "Any winner", kind: "Originals and forks" };
-const NUMERIC = new Set(["players", "rounds", "utterances", "hits"]);
+const NUMERIC = new Set(["players", "agents", "rounds", "utterances", "hits"]);
 
 class Library {
   constructor(app) {
@@ -47,7 +48,7 @@ class Library {
     if (page && asked === this.asked) this.draw(page);
   }
 
-  draw({ rows, total, size, choices }) {
+  draw({ rows, total, size, choices, strays }) {
     const { filters, start } = this.asked;
     const filter = (name, value) =>
       this.load({
@@ -111,10 +112,12 @@ class Library {
           "data-key": "next",
         }),
       ],
+      strays > 0 && h("span", { class: "tc-warn" }, strayWords(strays)),
       hidden && [
         note("Outcomes and private talk are left out, as in the view that you chose."),
         button("Show them", () => {
           this.app.view = "all";
+          this.app.moved();
           this.load();
         }),
       ],
@@ -141,6 +144,8 @@ class Library {
       h("button", { type: "button", class: "tc-link tc-open" }, row.game_id),
       row.kind !== "original" && chip(row.kind),
       row.simulated && chip("simulated", "tc-warn"),
+      row.excluded && chip("excluded from studies", "tc-warn"),
+      skippedChip(row.skipped),
     );
   }
 

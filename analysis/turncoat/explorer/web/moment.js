@@ -11,7 +11,7 @@ const searchable = (line) => [
   line.text,
   line.notice,
   line.act && `${line.who ?? ""} ${line.act}`,
-  ...(line.thoughts ?? []).map((thought) => thought.text),
+  ...[...(line.thoughts ?? []), ...(line.beliefs ?? [])].map((own) => own.text),
 ];
 
 function playersAt(sheet, step) {
@@ -38,7 +38,12 @@ function ballotAt(sheet, step) {
     if (line.vote && line.vote.ballot === id) votes.set(line.who, { ...line.vote, step: index });
   });
   const proposal = id !== null && lines.findLast((line) => line.proposal?.ballot === id);
-  return { round: last.round, votes, proposal, result: lines.find((line) => line.closes === id) };
+  return {
+    round: last.round,
+    votes,
+    proposal,
+    result: lines.find((line) => line.closes === id && (line.outcome || line.death)),
+  };
 }
 
 /** The chances now, and before this step if it moved them. */

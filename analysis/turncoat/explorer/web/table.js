@@ -22,19 +22,19 @@ function tablePanel(game) {
     players = playersAt(sheet, step),
     ties = shownTies(game);
   const tie = ties.find(({ key }) => key === chosen.tie);
-  const key = (kind, words) => h("span", { class: `tc-key ${kind}` }, words);
   return [
     h(
       "div",
-      { class: "tc-row" },
+      { class: "tc-row tc-wraps" },
       menu("Rounds in the graph", SPANS, chosen.span, (span) => game.choose({ span })),
       menu("Edges in the graph", MAKINGS, chosen.made, (made) => game.choose({ made })),
-      chosen.player && button(`Only ${shortened(chosen.player, 12)} ×`, () => game.choose({ player: null })),
-      h("span", { class: "tc-push" }),
-      key("tc-for", "for"),
-      key("tc-against", "against"),
+      chosen.player && button(`Only ${chosen.player} ×`, () => game.choose({ player: null })),
     ),
     drawGraph(game, players, ties),
+    legend(
+      ["against", "for", ...players.map(({ team }) => teamMark(team))],
+      players.some(({ alive }) => !alive) && h("span", {}, "† dead"),
+    ),
     h(
       "div",
       { class: "tc-under", "data-scroll": tie ? tie.key : "players" },
@@ -52,7 +52,7 @@ function quotation(game, step, heading, words) {
     "div",
     {
       class: `tc-quote ${step === game.step ? "tc-now" : ""}`,
-      ...pressable(`quote ${step} ${heading}`, null, () => game.go(step)),
+      ...pressable(`quote ${step} ${heading}`, null, () => game.jump(step)),
     },
     h(
       "div",
@@ -60,7 +60,7 @@ function quotation(game, step, heading, words) {
       h("span", { class: "tc-ref" }, `${roundName(line).toLowerCase()}, ref ${line.ref}`),
       h("b", {}, line.who ?? ""),
       ` ${heading}`,
-      chip(line.text_reach, "tc-private"),
+      reachChips(line),
     ),
     text
       ? h("p", { class: "tc-text", dir: "auto" }, marked(text, words))
@@ -113,8 +113,9 @@ function ballotWords(ballot) {
   for (const vote of ballot.votes.values()) tally.set(voteWords(vote), (tally.get(voteWords(vote)) ?? 0) + 1);
   const counts = [...tally]
     .sort((a, b) => b[1] - a[1])
-    .map(([option, count]) => `${shortened(option, 40)}: ${count}`)
+    .map(([option, count]) => `${shortened(option, 60)}: ${count}`)
     .join(", ");
+  const { result } = ballot;
   const subject = ballot.proposal ? `${ballot.proposal.who ?? ""} ${ballot.proposal.act}. ` : "";
   return h(
     "p",
@@ -122,21 +123,22 @@ function ballotWords(ballot) {
     h("b", {}, `Vote of round ${ballot.round}: `),
     subject,
     `${counts}. `,
-    ballot.result && `${ballot.result.act.split(" (")[0]}.`,
+    result?.outcome ? `Result: ${result.outcome}.` : result?.death && `${result.act}.`,
   );
 }
 
 function roster(game, players) {
   const { sheet, step } = game,
     chances = chancesAt(sheet, step),
-    ballot = ballotAt(sheet, step);
+    ballot = ballotAt(sheet, step),
+    mixed = isMixed(sheet);
   const roles = ["evil", "merlin"].filter((role) => chances?.now[role]);
   const voteCell = (vote) =>
     h(
       "td",
       { class: "tc-vote" },
       vote &&
-        button(shortened(voteWords(vote), 22), () => game.go(vote.step), {
+        button(shortened(voteWords(vote), 60), () => game.jump(vote.step), {
           class: `tc-link ${vote.step === step ? "tc-now" : ""}`,
           tabindex: -1,
         }),
@@ -174,8 +176,10 @@ function roster(game, players) {
             h(
               "td",
               { title: player.model, class: player.team === "evil" && "tc-evil" },
-              shortened(player.player, 22),
-              player.team === "evil" && " ◆",
+              icon(teamMark(player.team)),
+              player.player,
+              !player.alive && "†",
+              mixed && player.human === false && chip("agent", "tc-agent"),
             ),
             roles.map((role) => chanceCell(chances, role, index)),
             voteCell(ballot?.votes.get(player.player)),

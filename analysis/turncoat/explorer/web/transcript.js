@@ -1,4 +1,4 @@
-// The lines of a game, with private reasoning beside the words.
+// The lines of a game, with private reasoning and beliefs beside the words.
 
 const WINDOW = 600; // lines in the page at once
 const STANCES = { accuse: ["accuses", "tc-against"], defend: ["defends", "tc-for"], claim: ["claims", ""] };
@@ -10,6 +10,8 @@ class Transcript {
   constructor(sheet, on, label = "Transcript") {
     Object.assign(this, { sheet, on, nodes: new Map(), claims: new Map(), from: 0, to: 0, step: -1, query: "" });
     this.teams = new Map(sheet.players.map((player) => [player.player, player]));
+    this.gaps = gapsIn(sheet);
+    this.isMixed = isMixed(sheet);
     for (const claim of sheet.claims.items)
       for (const mark of claim.marks)
         this.claims.set(mark.step, [...(this.claims.get(mark.step) ?? []), { claim, mark }]);
@@ -20,6 +22,7 @@ class Transcript {
     const lines = this.sheet.lines;
     if (lines.length === 0) return this.node.replaceChildren(note("Nothing of this game reached this view."));
     const outside = (this.from > 0 && step < this.from + 20) || step > this.from + WINDOW - 20;
+    const isNews = step !== this.step || query !== this.query;
     if (outside || query !== this.query) {
       this.from = this.to = outside ? Math.max(0, step - WINDOW / 2) : this.from;
       this.query = query;
@@ -36,7 +39,14 @@ class Transcript {
     }
     this.nodes.get(this.step)?.removeAttribute("aria-current");
     this.nodes.get((this.step = step)).setAttribute("aria-current", "step");
+    // The reader may be halfway through a long line.
+    if (!isNews && this.nodes.get(step).offsetHeight > this.node.clientHeight) return;
     reveal(this.node, this.nodes.get(step));
+    reveal(this.node, this.nodes.get(step).querySelector("mark"));
+  }
+
+  readOn(direction) {
+    return readOn(this.node, this.nodes.get(this.step), direction);
   }
 
   line(index) {
@@ -54,29 +64,36 @@ class Transcript {
         before?.inherited &&
         !line.inherited &&
         h("div", { class: "tc-divider tc-fork" }, "The fork begins"),
+      this.gaps.get(index)?.map(({ ref, why }) => h("p", { class: "tc-gap" }, `Ref ${ref} could not be read. `, why)),
       (before?.round !== line.round || (before.phase !== line.phase && line.phase)) &&
         h("div", { class: "tc-divider" }, roundName(line), line.phase && line.phase !== "setup" && ` · ${line.phase}`),
       h(
         "div",
         { class: `tc-line ${spoken ? "" : "tc-event"} ${line.death ? "tc-death" : ""}`, onclick: choose },
         h("div", { class: "tc-said" }, this.head(line, index), this.words(line), this.tags(line, index)),
-        line.thoughts &&
-          h(
-            "div",
-            { class: "tc-thoughts" },
-            line.thoughts.map((thought) =>
-              h(
-                "p",
-                { dir: "auto" },
-                h("b", {}, `Private ${spaced(thought.kind)} `),
-                marked(thought.text.replace(/\n\s*\n/g, "\n"), this.query),
-              ),
-            ),
-          ),
+        (line.thoughts || line.beliefs) && h("div", { class: "tc-aside" }, this.thoughts(line), this.beliefs(line)),
       ),
     );
     this.nodes.set(index, node);
     return node;
+  }
+
+  thoughts({ thoughts }) {
+    const paragraph = ({ kind, text }) =>
+      h(
+        "p",
+        { dir: "auto" },
+        h("b", {}, `Private ${spaced(kind)} `),
+        marked(text.replace(/\n\s*\n/g, "\n"), this.query),
+      );
+    return thoughts && h("div", { class: "tc-thoughts" }, thoughts.map(paragraph));
+  }
+
+  beliefs({ beliefs }) {
+    const paragraph = ({ player, text }) => h("p", { dir: "auto" }, h("b", {}, player), " ", marked(text, this.query));
+    return (
+      beliefs && h("div", { class: "tc-beliefs" }, h("b", {}, "Private beliefs after this"), beliefs.map(paragraph))
+    );
   }
 
   head(line, index) {
@@ -93,12 +110,13 @@ class Transcript {
         line.text !== undefined &&
         button("Correct", () => this.on.correct(index), { class: "tc-link tc-correct", tabindex: -1 }),
       line.who !== null && [h("b", { class: player?.team === "evil" && "tc-evil" }, line.who), " "],
+      this.isMixed && player?.human === false && [chip("agent", "tc-agent"), " "],
       player?.role && [h("span", { class: "tc-role" }, spaced(player.role)), " "],
       line.act && h("span", { class: "tc-act" }, marked(line.act, this.query)),
       !line.act && line.kind && line.kind !== "speech" && h("span", { class: "tc-act" }, spaced(line.kind)),
       line.notice && h("span", { class: "tc-text", dir: "auto" }, line.act && " ", marked(line.notice, this.query)),
       line.shown && h("span", {}, shownWords(line.shown)),
-      reachWords(line).map((words) => chip(words, "tc-private")),
+      reachChips(line),
       chip(spaced(line.flag), "tc-warn"),
     );
   }
@@ -116,10 +134,9 @@ class Transcript {
     const claims =
       this.on.claim &&
       (this.claims.get(index) ?? []).map(({ claim, mark }) =>
-        button(`${CLAIM_ACTS[mark.act]}: ${shortened(claim.claim ?? "", 44)}`, () => this.on.claim(claim.id, index), {
+        button(`${CLAIM_ACTS[mark.act]}: ${claim.claim ?? ""}`, () => this.on.claim(claim.id, index), {
           class: "tc-chip tc-false",
           tabindex: -1,
-          title: claim.claim,
         }),
       );
     const labels = (line.labels ?? []).map(([name, unread]) =>
@@ -129,10 +146,12 @@ class Transcript {
   }
 }
 
-/** An act and the words that go with it can reach different players. */
-function reachWords({ act, text, vote, reach, text_reach: heard }) {
-  if (act === undefined || text === undefined || reach === heard) return [reach ?? heard];
-  return [reach && `${vote ? "vote" : "act"} ${reach}`, heard && `words ${heard}`];
+/** An act and the words that go with it can reach different players, so each chip says which it is about. */
+function reachChips({ act, text, vote, reach, text_reach: heard }) {
+  const chips = (...all) => all.map((words) => chip(words, "tc-private"));
+  if (act === undefined || text === undefined || reach === heard) return chips(reach ?? heard);
+  const what = vote ? "vote" : "act";
+  return chips(reach ? `${what} ${reach}` : `open ${what}`, heard && `its reason ${heard}`);
 }
 
 function shownWords(shown) {

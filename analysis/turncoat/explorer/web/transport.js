@@ -58,25 +58,35 @@ class Transport {
     this.place.textContent = line ? `${roundName(line)} · step ${step + 1} of ${sheet.lines.length}` : "";
   }
 
-  /** A ref leads to its line. Other words lead to the next line that holds them. */
-  find(direction) {
+  findWords(words) {
+    this.search.value = words;
+    this.find(1, false);
+  }
+
+  /** A ref leads first to its line, and then, like any other words, to the next line that holds them. */
+  find(direction, asRef = true) {
     const { game } = this,
-      { lines } = game.sheet,
+      { sheet } = game,
       query = this.search.value.trim(),
-      lower = query.toLowerCase();
-    const named = lines.findLastIndex((line) => line.ref === query),
+      lower = query.toLowerCase(),
       again = game.query === query;
-    game.query = named < 0 ? query : "";
+    game.query = query;
     this.found.textContent = "";
-    if (named >= 0 || !query) return game.go(named < 0 ? game.step : named);
-    const hits = lines.flatMap((line, index) =>
+    if (!query) return game.draw();
+    const named = asRef ? stepOfRef(sheet, query.replace(/^ref\s+/i, "")) : -1;
+    const hits = sheet.lines.flatMap((line, index) =>
       searchable(line).some((text) => text?.toLowerCase().includes(lower)) ? [index] : [],
     );
+    const stops = named < 0 || hits.includes(named) ? hits : [...hits, named].sort((a, b) => a - b);
     const next =
-      direction < 0
-        ? (hits.findLast((hit) => hit < game.step) ?? hits.at(-1))
-        : (hits.find((hit) => hit >= game.step + again) ?? hits[0]);
-    this.found.textContent = hits.length ? `${hits.indexOf(next) + 1} of ${hits.length}` : "not in this view";
-    game.go(next ?? game.step);
+      named >= 0 && !again
+        ? named
+        : direction < 0
+          ? (stops.findLast((stop) => stop < game.step) ?? stops.at(-1))
+          : (stops.find((stop) => stop >= game.step + again) ?? stops[0]);
+    if (next === named)
+      this.found.textContent = `the ref${hits.length ? `; Enter for ${counted(hits.length, "line")} with these words` : ""}`;
+    else this.found.textContent = hits.length ? `${hits.indexOf(next) + 1} of ${hits.length}` : "not in this view";
+    game.go(next ?? game.step, asRef && !again);
   }
 }
