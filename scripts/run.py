@@ -10,6 +10,7 @@ python scripts/run.py benchmark [--quick] [--local] [--work FOLDER] [--jobs N]
 from __future__ import annotations
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -52,13 +53,60 @@ def environment(*options: str) -> list[str]:
 
 def provide_chromium(inside: list[str]) -> None:
     """For the explorer's tests, which say so if this fails. Only CI may change the system."""
-    if os.environ.get("TURNCOAT_CHROMIUM") or any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+    if os.environ.get("TURNCOAT_CHROMIUM") or any(map(shutil.which, names)):
         return
-    if os.environ.get("CI") and shutil.which("apt-get") and os.geteuid() == 0:
+    has_apt, own = shutil.which("apt-get"), ROOT / ".venv" / "chromium" / "start"
+    if os.environ.get("CI") and has_apt and os.geteuid() == 0:
         subprocess.call(["apt-get", "update", "-qq"])
-        subprocess.call(["apt-get", "install", "-qq", "-y", "--no-install-recommends", "chromium"])
-    else:
-        subprocess.call([*inside, "python", "-m", "playwright", "install", "chromium"])
+        if subprocess.call(["apt-get", "install", "-qq", "-y", "--no-install-recommends", "chromium"]) == 0:
+            return
+
+    def starts(path: Path | None) -> bool:
+        launch = f"s().start().chromium.launch(executable_path={path and str(path)!r}).close()"
+        probe = [*inside, "python", "-c", f"from playwright.sync_api import sync_playwright as s; {launch}"]
+        return subprocess.run(probe, capture_output=True, check=False).returncode == 0
+
+    if not (own.exists() and starts(own)):
+        # Playwright's own comes from a server that may be out of reach, and without the libraries that it needs.
+        if subprocess.call([*inside, "python", "-m", "playwright", "install", "chromium"]) == 0 and starts(None):
+            return
+        if not (has_apt and unpack_debians_chromium(own) and starts(own)):
+            print("Found no Chromium that starts, from Playwright or from Debian's packages.", file=sys.stderr)
+            return
+    os.environ["TURNCOAT_CHROMIUM"] = str(own)
+
+
+def unpack_debians_chromium(start: Path) -> bool:
+    """Beside the script ``start``, with the libraries and the font that the system lacks. It needs no root."""
+    home = start.parent
+    shutil.rmtree(home, ignore_errors=True)
+    apt, files = home / "apt", home / "files"
+    for folder in ("lists", "archives"):
+        (apt / folder / "partial").mkdir(parents=True)
+    # The system's hooks would tidy the system's own folders.
+    hooks = "#clear APT::Update::Pre-Invoke; #clear APT::Update::Post-Invoke; #clear APT::Update::Post-Invoke-Success;"
+    places = f'Dir::State::Lists "{apt}/lists"; Dir::Cache "{apt}"; Dir::Log "{apt}"; Debug::NoLocking "true";'
+    (apt / "conf").write_text(f"{hooks} {places}".replace("; ", ";\n") + "\n", encoding="utf-8")
+    get = ["apt-get", "-qq", "-y", "-c", str(apt / "conf")]
+    wanted = ["chromium", "chromium-common", "fonts-dejavu-core"]
+    print("Fetching Debian's Chromium for the explorer's tests.", file=sys.stderr)
+    if subprocess.call([*get, "update"]) or subprocess.call(
+        [*get, "install", "--download-only", "--reinstall", "--no-install-recommends", *wanted]
+    ):
+        return False
+    if any(subprocess.call(["dpkg", "-x", str(package), str(files)]) for package in apt.glob("archives/*.deb")):
+        return False
+    shutil.rmtree(apt)
+    fonts = f"<fontconfig><dir>{files}/usr/share/fonts</dir><cachedir>{home}/fonts</cachedir></fontconfig>"
+    (home / "fonts.conf").write_text(fonts, encoding="utf-8")
+    patterns = ("lib/*-linux-*", "usr/lib/*-linux-*", "usr/lib/*-linux-*/pulseaudio")
+    libraries = ":".join(str(folder) for pattern in patterns for folder in files.glob(pattern))
+    settings = [f"LD_LIBRARY_PATH={libraries}", f"FONTCONFIG_FILE={home}/fonts.conf"]
+    command = shlex.join(["env", *settings, f"{files}/usr/lib/chromium/chromium"])
+    start.write_text(f'#!/bin/sh\nexec {command} "$@"\n', encoding="utf-8")
+    start.chmod(0o755)
+    return True
 
 
 def main(task: str = "", *arguments: str) -> None:

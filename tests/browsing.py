@@ -1,9 +1,10 @@
-"""Real Chromium, a real JupyterLab, and a small game with known secrets."""
+"""Real Chromium and Firefox, a real JupyterLab, and a small game with known secrets."""
 
 import json
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -48,17 +49,63 @@ def secretive_game():
 @contextmanager
 def chromium():
     """From TURNCOAT_CHROMIUM, the PATH or Playwright's own download. Without one a test skips, except in CI."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
         names = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
         path = os.environ.get("TURNCOAT_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-        if path is None and not Path(playwright.chromium.executable_path).exists():
-            reason = "no Chromium: install it, set TURNCOAT_CHROMIUM, or run `playwright install chromium`"
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-        browser = playwright.chromium.launch(executable_path=path)
+        try:
+            browser = playwright.chromium.launch(executable_path=path)
+        except Error as error:
+            if path is not None:
+                raise
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                f"no Chromium on the PATH or in TURNCOAT_CHROMIUM, and Playwright's does not start "
+                f"({error.message.splitlines()[0]}). Install one, or run scripts/test, which fetches one where it can"
+            )
         yield browser
         browser.close()
+
+
+@contextmanager
+def firefox(folder):
+    """Yields a function that sends a WebDriver command. Firefox takes those by itself, where Playwright needs its own."""
+    path = os.environ.get("TURNCOAT_FIREFOX") or shutil.which("firefox") or shutil.which("firefox-esr")
+    if path is None:
+        pytest.skip("no Firefox on the PATH or in TURNCOAT_FIREFOX")
+    settings = {"marionette.port": 0, "network.dns.disabled": True, "network.captive-portal-service.enabled": False}
+    write(
+        folder / "user.js", "".join(f'user_pref("{name}", {json.dumps(value)});\n' for name, value in settings.items())
+    )
+    with (folder / "firefox.log").open("wb") as log:
+        command = [path, "--headless", "--marionette", "--no-remote", "--profile", str(folder)]
+        process = subprocess.Popen(command, env=os.environ | {"HOME": str(folder)}, stdout=log, stderr=log)
+    try:
+        port, deadline = folder / "MarionetteActivePort", time.monotonic() + 120
+        while not (port.exists() and port.stat().st_size):
+            assert process.poll() is None and time.monotonic() < deadline, (folder / "firefox.log").read_bytes()
+            time.sleep(0.2)
+        with (
+            socket.create_connection(("127.0.0.1", int(port.read_bytes())), 120) as line,
+            line.makefile("rb") as answers,
+        ):
+
+            def receive():
+                return json.loads(answers.read(int(b"".join(iter(lambda: answers.read(1) or b":", b":")))))
+
+            def send(name, **given):
+                message = json.dumps([0, 1, f"WebDriver:{name}", given]).encode()
+                line.sendall(b"%d:%s" % (len(message), message))
+                *_, error, answer = receive()
+                assert error is None, error
+                return answer
+
+            receive()
+            send("NewSession", timeouts={"implicit": 30_000})
+            yield send
+    finally:
+        process.terminate()
+        process.wait()
 
 
 @contextmanager
@@ -87,3 +134,28 @@ def jupyter_lab(folder):
     finally:
         server.terminate()
         server.wait()
+
+
+@contextmanager
+def offline_page(browser):
+    """No page may fail, run a log's script or ask for anything."""
+    context = browser.new_context(offline=True, viewport={"width": 1280, "height": 800})
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    yield page
+    assert page.evaluate("window.ran") is None
+    assert faults == []
+    context.close()
+
+
+def settled(page):
+    page.wait_for_selector(".tc[aria-busy=false]")
+    return page
+
+
+def press(page, *keys):
+    """Returns the ref of the line that is then the present one."""
+    for key in keys:
+        page.keyboard.press(key)
+    return settled(page).locator(".tc-left .tc-entry.tc-now").get_attribute("data-ref")

@@ -9,7 +9,7 @@ import turncoat as tc
 from browsing import CLAIM, MARKUP, MODEL, THOUGHT, WHISPER, secretive_game
 from helpers import talk, turncoat
 from turncoat.corpus.display import corpus_html, view_html
-from turncoat.explorer import session
+from turncoat.explorer import findings, session
 from turncoat.explorer.corrections import FILE, Corrections
 from turncoat.explorer.desk import Desk
 
@@ -98,6 +98,36 @@ def test_a_restricted_file_holds_no_secret(corpus, recwarn):
     with pytest.warns(UserWarning, match="holds every secret"):
         assert len(held()) == 6
     assert WHISPER not in tc.explore(corpus, public=True).export("out.html").read_text(encoding="utf-8")
+
+
+def test_an_export_asks_once_for_all_its_games_and_stores_each_line_once(monkeypatch):
+    asked = []
+    for name in ("stances", "false_claims", "said_in"):
+        real = getattr(findings, name)
+        monkeypatch.setattr(
+            findings, name, lambda games, real=real, **given: asked.append(len(games)) or real(games, **given)
+        )
+    explorer = tc.explore(tc.simulate_games(3))
+    with pytest.warns(UserWarning, match="holds every secret"):
+        everything = explorer.export("all.html")
+    assert asked == [3, 3, 3]
+    sizes = [
+        len(path.read_text(encoding="utf-8").split('id="turncoat-data">')[1].split("</script>")[0])
+        for path in (everything, explorer.export("public.html", public=True))
+    ]
+    # Each game has nine views.
+    assert sizes[0] < 3 * sizes[1]
+
+
+def test_a_view_has_the_observers_chances_and_only_its_own_beliefs(tmp_path):
+    logs.mafiascope(tmp_path / "logs")
+    corpus = tc.load(tmp_path / "logs", probes=True)
+    for game, viewer in (("root", "Nat"), ("root", "Kit"), ("branch", "Nat"), ("branch", None)):
+        shown = sheet(corpus, f"player:{viewer}" if viewer else "public", game)
+        held = [belief["text"] for line in shown["lines"] for belief in line.get("beliefs", [])]
+        assert held == ["suspects Kit (8)"] * (viewer == "Nat")
+        last = tc.roles.evidence(corpus, game, "shipped", viewer=viewer)["p_evil"].tail(4)
+        assert shown["roles"]["items"][-1]["evil"] == pytest.approx(last.to_list(), abs=0.001)
 
 
 def test_the_list_is_searched_without_secrets_when_asked(corpus):
@@ -213,11 +243,11 @@ def test_mistakes_name_their_cure(corpus, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_without_the_lab_extra_a_notebook_gets_the_stand_in(corpus, monkeypatch):
+def test_without_the_lab_extra_a_notebook_gets_a_stand_in_with_no_secret(corpus, monkeypatch):
     shown = []
     monkeypatch.setattr(session, "find_spec", lambda name: None)
     monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle["text/html"]))
-    tc.explore(corpus, public=True)._ipython_display_()
+    tc.explore(corpus)._ipython_display_()
     (html,) = shown
     assert ".[lab]" in html and "I think Bo is mafia." in html
     assert WHISPER not in html and "<img" not in html

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from urllib.parse import quote
 
 import polars as pl
 import pytest
@@ -9,14 +10,18 @@ from playwright.sync_api import expect
 
 import logs
 import turncoat as tc
-from browsing import CLAIM, MARKUP, THOUGHT, WHISPER, chromium, secretive_game
+from browsing import CLAIM, MARKUP, THOUGHT, WHISPER, chromium, firefox, offline_page, press, secretive_game, settled
 from helpers import talk
 from turncoat import schema
+from turncoat.explorer import assets
 from turncoat.explorer.corrections import Corrections
 from turncoat.explorer.sheet import sheet
 from turncoat.explorer.viewpoint import Viewpoint
+from turncoat.plot import graphs, style
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*holds every secret")
+ODD_ID, LONG_NAME = "set 1/é&#+x", "claude-3-5-sonnet-20241022-v2"
+LONG_CLAIM = "A Slayer who has been poisoned may shoot once more on the next day"
 
 
 @pytest.fixture(scope="module")
@@ -33,29 +38,17 @@ def secrets_file(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, tmp_path, monkeypatch):
-    """Opens a file, or exports an explorer first. No page may fail, run a log's script or ask for anything."""
+    """Opens a file at an address, or exports an explorer first."""
     monkeypatch.chdir(tmp_path)
-    context = browser.new_context(offline=True, viewport={"width": 1200, "height": 800})
-    page, faults, numbers = context.new_page(), [], itertools.count()
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+    numbers = itertools.count()
 
-    def open_page(what, **options):
+    def open_page(what, address="", **options):
         path = what.export(tmp_path / f"{next(numbers)}.html", **options) if hasattr(what, "export") else what
-        page.goto(path.as_uri())
-        page.wait_for_selector(".tc[aria-busy=false]")
-        return page
+        page.goto(path.as_uri() + address)
+        return settled(page)
 
-    yield open_page
-    assert page.evaluate("window.ran") is None
-    assert faults == []
-    context.close()
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    return page.locator(".tc-left .tc-entry.tc-now").get_attribute("data-ref")
+    with offline_page(browser) as page:
+        yield open_page
 
 
 def ties(page):
@@ -161,7 +154,13 @@ def test_games_are_searched_and_a_fork_stands_beside_its_parent(visit, tmp_path)
     expect(page.locator(".tc-entry.tc-now")).to_contain_text(["votes against Kit", "could not be read"])
     press(page, "ArrowRight")
     expect(page.locator(".tc-entry.tc-now")).to_contain_text(["votes against Kit", "votes against Nat"])
-    expect(page.locator(".tc-changes")).to_contain_text("Its parent: Nat is voted out; evil wins")
+    for words in (
+        "The experimenter wrote a message for a player.",
+        "First difference, in the fork: Lou votes against Kit",
+        "Nat votes against Kit (parent: votes against Nat)",
+        "Its parent: Nat is voted out; evil wins",
+    ):
+        expect(page.locator(".tc-changes")).to_contain_text(words)
 
 
 def test_parts_that_cannot_be_answered_say_why(visit):
@@ -216,3 +215,244 @@ def test_labels_are_text_and_show_only_with_their_message(visit):
         expect(page.locator(".tc-left .tc-label")).to_have_text(shown)
         sent = sheet(corpus, "g", Viewpoint(**options), Corrections("none.json"))
         assert ("scheming" in json.dumps(sent)) == ("scheming" in shown)
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory):
+    """A small game of each kind, and one file that holds them all."""
+    folder = tmp_path_factory.mktemp("shelf")
+    tower = tc.load(logs.clocktower(folder))
+    rumour = tower.utterances.filter(pl.col("text").is_in(["A whisper", "Reason of Ida", "Reason of Sal"]))
+    claims = rumour.with_columns(
+        claim_id=pl.lit("c"), claim=pl.lit(LONG_CLAIM), act=pl.Series(["origin", "repeat", "repeat"])
+    )
+    rows = [
+        "game,round,speaker,kind,text,target,human",
+        *(f"{ODD_ID},1,{name},speech,Hello,,{name != LONG_NAME}" for name in ("Al", "Bo", LONG_NAME)),
+        f"{ODD_ID},1,Al,speech,{'A long story. ' * 700}The end.,,",  # 5
+        f"{ODD_ID},1,Bo,speech,Let us talk of 3 things,,",
+        f"{ODD_ID},1,Bo,nonsense,Lost words,,",  # 7
+        f"{ODD_ID},1,Al,belief,,Bo,",
+        *(f"{ODD_ID},1,{name},speech,I suspect Al,," for name in ("Bo", LONG_NAME)),
+    ]
+    answers = [
+        {"speaker": name, "round": number, "kind": "vote", "choice": choice, "visible": False}
+        for number, choices in ((1, "ABB"), (2, "AAA"))
+        for name, choice in zip(("Al", "Bo", "Cy"), choices, strict=True)
+    ]
+    corpus = tower.with_claims(claims.select("game_id", "ref", "claim_id", "claim", "act")).join(
+        tc.load(logs.avalon_nlu(folder)), talk(*answers, truth="A", game="debate")
+    )
+    with pytest.warns(UserWarning):
+        flat = tc.load(logs.write(folder / "odd.csv", "\n".join(rows)))
+    tables = {name: getattr(flat, name) for name in schema.OWN_TABLES}
+    flat = tc.Corpus(tables | {"games": flat.games.with_columns(excluded=True)})
+    corpus = corpus.join(flat.with_claims(tc.trace_claim(flat, ODD_ID, "I suspect Al", "9")))
+    return corpus, tc.explore(corpus, corrections=folder / "none.json").export(folder / "all.html")
+
+
+def test_a_link_leads_to_a_line_and_survives_reload_and_back(visit, shelf):
+    game = f"#game={quote(ODD_ID, safe='')}"
+    page = visit(shelf[1], f"{game}&ref=6")
+    assert press(page) == "6"
+    press(page, "ArrowRight", "v", "2")
+    assert page.url.endswith(f"{game}&ref=9&view=public&panel=cascades")
+    page.reload()
+    assert press(page, "l") == "9"
+    expect(page.get_by_role("textbox")).to_have_value(page.url)
+    expect(page.get_by_label("View", exact=True)).to_have_value("public")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Cascades")
+    for key in ("Escape", "g"):
+        page.keyboard.press(key)
+    page.get_by_role("button", name="nlu", exact=True).click()
+    # The votes of one ballot share their ref.
+    page.locator(".tc-screen:not(.tc-library)").wait_for()
+    assert press(page, *["ArrowRight"] * 3) == "5"
+    place = page.locator(".tc-place").inner_text()
+    page.go_back()
+    expect(page.locator(".tc-open")).to_have_count(4)
+    page.go_back()
+    expect(page.locator(".tc-now")).to_have_attribute("data-ref", "9")
+    page.evaluate("history.go(2)")
+    expect(page.locator(".tc-place")).to_have_text(place)
+
+
+def test_a_link_that_leads_nowhere_says_so(visit, shelf, secrets_file):
+    for address, words in (
+        ("#game=h&ref=1", "This file has no game “h”."),
+        ("#game=g&ref=99", "Game “g” has no ref “99”."),
+        ("#game=g&ref=6&view=public", "This view of game “g” has no ref “6”."),
+        ("#game=g&panel=constructor", "There is no panel “constructor”."),
+        ("#game=g&view=player:Zed", "Game “g” has no view “player:Zed”."),
+    ):
+        page = visit(secrets_file, address)
+        expect(page.get_by_role("alert")).to_have_text(words)
+    expect(page.get_by_label("View", exact=True)).to_have_value("public")
+    expect(visit(shelf[1], f"#game={quote(ODD_ID)}&ref=7").get_by_role("alert")).to_contain_text("was skipped")
+
+
+def test_the_quest_track_moves_with_the_game(visit, shelf):
+    page = visit(shelf[1], "#game=nlu&ref=3")
+    expect(page.locator(".tc-quest")).to_contain_text(
+        ["proposedplayer-1, player-4", *(f"party of {n}" for n in "3434")]
+    )
+    press(page, "End")
+    expect(page.locator(".tc-quest").first).to_have_text("Quest 1 failplayer-2, player-1")
+    page.locator(".tc-quest").first.click()
+    assert press(page) == "7"
+
+
+def test_beliefs_show_only_to_their_holder(visit, shelf):
+    page = visit(shelf[1], "#game=nlu&ref=belief:1")
+    expect(page.locator(".tc-now .tc-beliefs")).to_contain_text("player-3 takes for evil: player-2")
+    press(page, "b")
+    expect(page.locator(".tc-beliefs")).to_be_hidden()
+    for view, count in (("public", 0), ("player:player-2", 0), ("player:player-3", 1)):
+        page = visit(shelf[1], f"#game=nlu&ref=8&view={view}")
+        expect(page.get_by_label("View", exact=True)).to_have_value(view)
+        assert page.locator(".tc-beliefs").count() == count
+
+
+def test_agents_excluded_games_and_skipped_rows_are_marked(visit, shelf):
+    page = visit(shelf[1])
+    row = page.get_by_role("row").filter(has_text=ODD_ID)
+    expect(row.locator(".tc-chip")).to_have_text(["excluded from studies", "1 record skipped"])
+    row.click()
+    expect(page.locator(".tc-bar .tc-chip")).to_contain_text(["2 people, 1 agent", "excluded", "1 record skipped"])
+    expect(page.locator(".tc-head:has(.tc-agent) b")).to_have_text([LONG_NAME] * 2)
+    expect(page.locator("[data-ref='9'] .tc-gap")).to_contain_text("nonsense")
+    press(page, "End", "v")
+    expect(page.locator(".tc-gap")).to_have_text("Ref 7 could not be read.")
+    assert page.locator(".tc-agent").count() == 0
+
+
+def test_a_tall_message_is_read_by_keyboard(visit, shelf):
+    page = visit(shelf[1], f"#game={quote(ODD_ID)}&ref=5")
+    hidden = """line => {
+        const [inner, outer] = [line, line.parentNode].map(node => node.getBoundingClientRect());
+        return [outer.top - inner.top, inner.bottom - outer.bottom];
+    }"""
+    line = page.locator("[data-ref='5']")
+    line.locator(".tc-text").click(position={"x": 5, "y": 5})
+    seen = [line.evaluate(hidden)]
+    while press(page, "ArrowDown") == "5":
+        seen.append(line.evaluate(hidden))
+    assert len(seen) > 2 and seen[0][0] <= 0 and seen[-1][1] <= 2
+    assert press(page) == "6"
+
+
+def test_the_keys_outlive_whatever_had_the_focus(visit, secrets_file):
+    page = visit(secrets_file, "#game=g&ref=2")
+    page.add_style_tag(content=".tc-thoughts p { height: 30em }")
+    page.locator(".tc-thoughts").click()
+    assert press(page, "ArrowDown", "ArrowDown", "ArrowDown") == "5"
+    page.locator("[data-ref='8'] .tc-false").focus()
+    page.locator("[data-ref='8'] .tc-false").evaluate("chip => chip.hidden = true")
+    expect(page.locator(".tc")).to_be_focused()
+
+
+def test_a_number_is_found_as_a_ref_and_as_words(visit, shelf):
+    page = visit(shelf[1], f"#game={quote(ODD_ID)}")
+    assert press(page, "/", "3", "Enter") == "3"
+    assert press(page, "Enter") == "6"
+    expect(page.locator(".tc-now mark")).to_have_text("3")
+    assert press(page, "Enter") == "3"
+
+
+def test_a_debates_cascade_and_results_are_told_as_they_happened(visit, shelf):
+    page = visit(shelf[1], "#game=debate&panel=cascades")
+    expect(page.get_by_label("Cascade", exact=True)).to_have_text("Round 2: 3 of 3 answer A")
+    expect(page.locator(".tc-event .tc-act")).to_have_text(
+        [f"Result of the vote: {n}" for n in ("B (2), A (1)", "A (3)")]
+    )
+
+
+def test_an_open_vote_is_told_apart_from_its_reason(visit, shelf):
+    page = visit(shelf[1], "#game=20990101_000000&ref=8&panel=claims")
+    for place in (".tc-entry.tc-now", ".tc-quote.tc-now"):
+        expect(page.locator(f"{place} .tc-private")).to_have_text(["its reason told to nobody"])
+    expect(page.locator(".tc-under")).to_contain_text("could not have heard it: Wes's message at 3 reached only Sal")
+
+
+def test_no_label_is_cut(visit, shelf):
+    cut = """() => [...document.querySelectorAll(".tc svg text, .tc td, .tc .tc-chip, .tc .tc-title")].filter(node => {
+        const inner = node.getBoundingClientRect(), outer = node.closest("svg, .tc").getBoundingClientRect();
+        const outside = inner.left < outer.left - 1 || inner.right > outer.right + 1;
+        return outside || node.textContent.includes("…") || (!node.closest("svg") && node.scrollWidth > node.clientWidth + 1);
+    }).map(node => node.textContent)"""
+    for game in ("20990101_000000", ODD_ID):
+        page = visit(shelf[1], f"#game={quote(game)}")
+        expect(page.locator(".tc-title")).to_have_text(game)
+        for panel in "13":
+            press(page, "End", panel)
+            assert page.evaluate(cut) == []
+    expect(page.locator(".tc-chart")).to_contain_text(LONG_NAME)
+
+
+def test_lines_shapes_and_colours_mean_what_they_do_in_the_plots(visit, secrets_file):
+    def rgb(colour):
+        return f"rgb({', '.join(map(str, bytes.fromhex(colour[1:])))})"
+
+    page = visit(secrets_file, "#game=g&ref=15")
+    page.get_by_label("Rounds in the graph").select_option("game")
+    for words, look in (("for", graphs._FOR), ("against", graphs._AGAINST)):
+        key = page.locator(".tc-legend").get_by_text(words, exact=True)
+        for line in (page.locator(f".tc-tie.tc-{words} .tc-curve").first, key.locator("path")):
+            expect(line).to_have_css("stroke", rgb(look["color"]))
+            assert (line.evaluate("line => getComputedStyle(line).strokeDasharray") == "none") == (
+                look["linestyle"] == "-"
+            )
+    marker = """shape => {
+        const { width } = shape.getBBox(), inside = (share) => shape.isPointInFill(new DOMPoint(share * width, share * width));
+        return [inside(0.45) ? "s" : inside(0.3) ? "o" : "D", getComputedStyle(shape).fill === "rgb(255, 255, 255)"];
+    }"""
+    for view, name, team in (("all", "Eve", "evil"), ("all", "Ann", "good"), ("public", "Ann", None)):
+        page.get_by_label("View", exact=True).select_option(view)
+        shape, fill = graphs._MARKERS[team]
+        assert settled(page).locator(f".tc-node[aria-label^={name}] .tc-mark").evaluate(marker) == [
+            shape,
+            fill == "white",
+        ]
+    page = visit(secrets_file, "#game=g&ref=9&panel=claims")
+    expect(page.locator(".tc-legend span")).to_contain_text(["origin", "adopts", "could have heard it"])
+    expect(page.locator(".tc-point .tc-mark").last).to_have_css("fill", rgb(style.VERMILION))
+
+
+def test_a_file_gives_back_every_sheet_as_it_was_made(visit, shelf, tmp_path):
+    corpus, path = shelf
+    page, script = visit(path), assets.WEB.joinpath("held.js").read_text(encoding="utf-8")
+    for game, viewer in (("20990101_000000", "Sal"), ("nlu", None), ("debate", "Bo")):
+        viewpoint = Viewpoint(viewer)
+        held = page.evaluate(
+            f"asked => {{ {script}; return heldSheet(asked); }}", {"game": game, "view": viewpoint.key}
+        )
+        assert held == sheet(corpus, game, viewpoint, Corrections(tmp_path / "none.json"))
+
+
+@pytest.mark.full
+def test_a_file_works_in_firefox(secrets_file, tmp_path):
+    with firefox(tmp_path / "profile") as send:
+
+        def text(selector):
+            (found,) = send("FindElement", using="css selector", value=selector)["value"].values()
+            return send("GetElementText", id=found)["value"]
+
+        def keys(*letters):
+            strokes = [{"type": kind, "value": letter} for letter in letters for kind in ("keyDown", "keyUp")]
+            send("PerformActions", actions=[{"type": "key", "id": "keyboard", "actions": strokes}])
+
+        send("Navigate", url=f"{secrets_file.as_uri()}#game=g&ref=9")
+        assert "I don't trust Bo" in text(".tc-now[data-ref='9']")
+        assert "Bo" in text(".tc-graph")
+        keys("\ue015", "3")  # Down
+        assert text(".tc-now[data-ref='10'] .tc-text") == MARKUP
+        assert text(".tc-claim b") == CLAIM
+        send("Refresh")
+        assert text(".tc-now[data-ref='10'] .tc-ref") == "ref 10"
+        keys("v")
+        assert WHISPER not in text(".tc:has(option[value=public]:checked)")
+        keys("g")
+        assert text(".tc-open") == "g"
+        send("Back")
+        assert text(".tc-now[data-ref='10'] .tc-ref") == "ref 10"
+        assert send("GetCurrentURL")["value"].endswith("#game=g&ref=10&view=public&panel=claims")

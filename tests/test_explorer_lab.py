@@ -88,11 +88,30 @@ def test_a_session_from_opening_to_reopening(tmp_path):
         assert errors == []
         assert hosts <= {address("").split("/")[2]}
 
-        page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
-        page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
-        page.close()
+        address_before = page.url
+        page.get_by_label("View", exact=True).select_option("public")
+        expect(page.locator(".tc")).not_to_contain_text(WHISPER)
+        page.locator(".tc").focus()
+        with page.expect_response(lambda response: response.request.method == "PUT" and "look.ipynb" in response.url):
+            page.keyboard.press("Control+s")
+        assert page.url == address_before
         assert WHISPER not in (tmp_path / "look.ipynb").read_text(encoding="utf-8")
+        page.close()
+
+        # While the kernel lives, the explorer comes back as it was left.
+        page = opened(browser, address("look.ipynb"))
+        expect(page.get_by_label("View", exact=True)).to_have_value("public")
+        page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        page.get_by_label("View", exact=True).select_option("all")
+        expect(page.locator(".tc-message")).to_contain_text(
+            "its kernel was restarted or shut down. Run this cell again"
+        )
+        page.close()
+
         page = opened(browser, address("look.ipynb"))
         expect(page.locator(".tc-still")).to_be_visible()
-        expect(page.locator(".tc-still")).to_contain_text(MARKUP)
+        expect(page.locator(".tc-still")).to_contain_text("I think Bo is mafia.")
+        expect(page.get_by_text("model not found")).to_be_attached()
+        expect(page.get_by_text("model not found")).to_be_hidden()
+        page.screenshot(path="/tmp/ex/lab.png")
         assert page.evaluate("window.ran") is None

@@ -71,9 +71,9 @@ def histories(findings: Findings, game_ids: Sequence[str]) -> dict[str, History]
         findings.with_earlier(family.beliefs), "seq", "ref", "player", "kind", "about", "value", "score"
     ):
         held[game.facts["game_id"], belief["seq"] or 0, belief["player"], belief["kind"]].append(belief)
-    for (game_id, seq, player, kind), own in held.items():
+    for (game_id, seq, holder, kind), own in held.items():
         refs = list(dict.fromkeys(belief["ref"] for belief in own))
-        games[game_id].beliefs.append((seq, {"player": player, "text": wording.of_beliefs(kind, own), "refs": refs}))
+        games[game_id].beliefs.append((seq, {"player": holder, "text": wording.of_beliefs(kind, own), "refs": refs}))
     for game, issue in of_these(whole.load_issues.filter(pl.col("severity") != "note"), "ref", "message", "severity"):
         game.issues.append(issue)
     return games

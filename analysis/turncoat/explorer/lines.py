@@ -25,11 +25,15 @@ class Transcript:
         self._held = {row["ballot"] for _, row in known if row["table"] in ("votes", "events")}
         self._cast: dict[str, dict[str, Json]] = defaultdict(dict)
         self._hidden = {row["ballot"] for row in history.rows if row["table"] == "votes" and row["seq"] not in learned}
+        self._told: list[tuple[Json, Json]] = []
         for at, row in known:
             if not (self.lines and _continues(self.lines[-1], row)):
                 self._begin(row)
             self._add(self.lines[-1], row, at)
             self.steps[row["seq"]] = len(self.lines) - 1
+        for line, row in self._told:
+            if reach := self._reach(row, line["at"]):
+                line["text_reach" if row["table"] == "utterances" else "reach"] = reach
         self.moments = [line["at"] for line in self.lines]
         for seq, belief in history.beliefs if self.lines else ():
             if self._sees_all or belief["player"] == viewpoint.viewer:
@@ -52,8 +56,8 @@ class Transcript:
             line.setdefault("thoughts" if table == "reasoning" else "shown", []).append(row["content"])
             return
         line |= row["content"]
-        if row["kind"] not in _NEVER_TOLD and (reach := self._reach(row, at)):
-            line["text_reach" if table == "utterances" else "reach"] = reach
+        if row["kind"] not in _NEVER_TOLD:
+            self._told.append((line, row))
         if table == "utterances":
             self._annotate(line, row["seq"])
         elif table == "votes":

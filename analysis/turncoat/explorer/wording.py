@@ -91,16 +91,17 @@ def of_tally(votes: Iterable[Json], *, whole: bool) -> str:
 
 
 def of_beliefs(kind: str, beliefs: Sequence[Json]) -> str:
-    """One player's beliefs of one kind at one moment. Numbers are the log's own scores.
+    """One player's beliefs of a kind at a moment. The last about each player holds. Numbers are the log's scores.
 
     >>> of_beliefs("role", [{"about": name, "value": "evil", "score": 80.0} for name in ("Al", "Bo")])
     'takes for evil: Al (80), Bo (80)'
     """
     groups: dict[str | None, list[str]] = {}
-    for belief in sorted(beliefs, key=lambda belief: -(belief["score"] or 0)):
+    latest = {belief["about"]: belief for belief in beliefs}
+    for belief in sorted(latest.values(), key=lambda belief: -(belief["score"] or 0)):
         score = "" if belief["score"] is None else f" ({belief['score']:g})"
         groups.setdefault(belief["value"], []).append(f"{belief['about'] or 'nobody'}{score}")
-    opening = {"suspicion": "suspects", "role": "takes for", "attitude_to_me": "thinks that others' attitude is"}
+    opening = {"suspicion": "suspects", "role": "takes for", "attitude_to_me": "reads others' attitude as"}
     parts = (f"{f'{value}: ' if value else ''}{', '.join(names)}" for value, names in groups.items())
     return f"{opening.get(kind) or kind.replace('_', ' ')} {'; '.join(parts)}"
 

@@ -97,6 +97,7 @@ class App {
   say(words, lasting = false) {
     clearTimeout(this.fading);
     this.message.hidden = !words;
+    this.message.classList.toggle("tc-lasting", lasting);
     this.message.textContent = words ?? "";
     if (!lasting) this.fading = setTimeout(() => (this.message.hidden = true), 6000);
   }

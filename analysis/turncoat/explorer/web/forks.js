@@ -71,8 +71,8 @@ class Beside {
       first === undefined
         ? row("First difference", "none. Every turn came out the same.")
         : [
-            row("First difference, in the fork", shortened(turnWords(after[first]), 200)),
-            row("In the parent", shortened(turnWords(before[first]), 200)),
+            row("First difference, in the fork", shortened(turnWords(after[first]), 140)),
+            row("In the parent", shortened(turnWords(before[first]), 140)),
           ],
       opening &&
         row(

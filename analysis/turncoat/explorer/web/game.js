@@ -230,18 +230,21 @@ class Game {
       button("‹ Games", () => app.list()),
       h("b", { class: "tc-title" }, this.id),
       badges(this),
-      h("span", { class: "tc-push" }),
-      toggle("thoughts", "Reasoning"),
-      toggle("beliefs", "Beliefs"),
-      menu(
-        "View",
-        views.filter(([view]) => !app.source.only || view === app.source.only),
-        sheet.view,
-        (view) => this.look(view),
+      h(
+        "span",
+        { class: "tc-row tc-tools" },
+        toggle("thoughts", "Reasoning"),
+        toggle("beliefs", "Beliefs"),
+        menu(
+          "View",
+          views.filter(([view]) => !app.source.only || view === app.source.only),
+          sheet.view,
+          (view) => this.look(view),
+        ),
+        button("Link", () => offerLink(this), { title: "A link to this line" }),
+        app.source.writes && button("Export", () => this.offerExport()),
+        app.tools(),
       ),
-      button("Link", () => offerLink(this), { title: "A link to this line" }),
-      app.source.writes && button("Export", () => this.offerExport()),
-      app.tools(),
     );
   }
 

@@ -7,7 +7,9 @@ function questsAt({ lines, parties }, step) {
     if (line.proposal?.members) Object.assign(open, { members: line.proposal.members, step: index });
     if (line.outcome === "rejected" && open.members)
       Object.assign(open, { members: null, rejected: open.rejected + 1 });
-    if (line.quest) quests.push({ rejected: 0 }) && Object.assign(open, line.quest, { step: index });
+    if (!line.quest) return;
+    Object.assign(open, line.quest, { step: index });
+    quests.push({ rejected: 0 });
   });
   if (quests.at(-1).step === undefined) quests.pop();
   const length = Math.max(quests.length, parties.length);
@@ -20,7 +22,7 @@ function questTrack(game) {
     const details = [
       members?.join(", "),
       fails > 0 && counted(fails, "fail card"),
-      rejected > 0 && `${rejected} rejected`,
+      rejected > 0 && `${rejected}\u00a0rejected`,
     ];
     return h(
       "div",

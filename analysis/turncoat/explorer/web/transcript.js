@@ -150,8 +150,7 @@ class Transcript {
 function reachChips({ act, text, vote, reach, text_reach: heard }) {
   const chips = (...all) => all.map((words) => chip(words, "tc-private"));
   if (act === undefined || text === undefined || reach === heard) return chips(reach ?? heard);
-  const what = vote ? "vote" : "act";
-  return chips(reach ? `${what} ${reach}` : `open ${what}`, heard && `its reason ${heard}`);
+  return chips(reach && `${vote ? "vote" : "act"} ${reach}`, heard && `its reason ${heard}`);
 }
 
 function shownWords(shown) {
