@@ -69,7 +69,7 @@ def chromium():
 
 @contextmanager
 def firefox(folder):
-    """Yields a function that sends a WebDriver command. Firefox takes those by itself, where Playwright needs its own."""
+    """Yields a function that sends a WebDriver command. Playwright would need a Firefox of its own."""
     path = os.environ.get("TURNCOAT_FIREFOX") or shutil.which("firefox") or shutil.which("firefox-esr")
     if path is None:
         pytest.skip("no Firefox on the PATH or in TURNCOAT_FIREFOX")

@@ -229,9 +229,9 @@ def shelf(tmp_path_factory):
     rows = [
         "game,round,speaker,kind,text,target,human",
         *(f"{ODD_ID},1,{name},speech,Hello,,{name != LONG_NAME}" for name in ("Al", "Bo", LONG_NAME)),
-        f"{ODD_ID},1,Al,speech,{'A long story. ' * 700}The end.,,",  # 5
+        f"{ODD_ID},1,Al,speech,{'A long story. ' * 700}The end.,,",  # 4
         f"{ODD_ID},1,Bo,speech,Let us talk of 3 things,,",
-        f"{ODD_ID},1,Bo,nonsense,Lost words,,",  # 7
+        f"{ODD_ID},1,Bo,nonsense,Lost words,,",  # 6, on line 7
         f"{ODD_ID},1,Al,belief,,Bo,",
         *(f"{ODD_ID},1,{name},speech,I suspect Al,," for name in ("Bo", LONG_NAME)),
     ]
@@ -247,18 +247,19 @@ def shelf(tmp_path_factory):
         flat = tc.load(logs.write(folder / "odd.csv", "\n".join(rows)))
     tables = {name: getattr(flat, name) for name in schema.OWN_TABLES}
     flat = tc.Corpus(tables | {"games": flat.games.with_columns(excluded=True)})
-    corpus = corpus.join(flat.with_claims(tc.trace_claim(flat, ODD_ID, "I suspect Al", "9")))
+    corpus = corpus.join(flat.with_claims(tc.trace_claim(flat, ODD_ID, "I suspect Al", "8")))
     return corpus, tc.explore(corpus, corrections=folder / "none.json").export(folder / "all.html")
 
 
 def test_a_link_leads_to_a_line_and_survives_reload_and_back(visit, shelf):
     game = f"#game={quote(ODD_ID, safe='')}"
-    page = visit(shelf[1], f"{game}&ref=6")
-    assert press(page) == "6"
-    press(page, "ArrowRight", "v", "2")
-    assert page.url.endswith(f"{game}&ref=9&view=public&panel=cascades")
+    page = visit(shelf[1], f"{game}&ref=5")
+    assert press(page) == "5"
+    press(page, "ArrowRight", "v")
+    press(page, "2")
+    assert page.url.endswith(f"{game}&ref=8&view=public&panel=cascades")
     page.reload()
-    assert press(page, "l") == "9"
+    assert press(page, "l") == "8"
     expect(page.get_by_role("textbox")).to_have_value(page.url)
     expect(page.get_by_label("View", exact=True)).to_have_value("public")
     expect(page.get_by_role("tab", selected=True)).to_have_text("Cascades")
@@ -272,7 +273,7 @@ def test_a_link_leads_to_a_line_and_survives_reload_and_back(visit, shelf):
     page.go_back()
     expect(page.locator(".tc-open")).to_have_count(4)
     page.go_back()
-    expect(page.locator(".tc-now")).to_have_attribute("data-ref", "9")
+    expect(page.locator(".tc-now")).to_have_attribute("data-ref", "8")
     page.evaluate("history.go(2)")
     expect(page.locator(".tc-place")).to_have_text(place)
 
@@ -288,7 +289,7 @@ def test_a_link_that_leads_nowhere_says_so(visit, shelf, secrets_file):
         page = visit(secrets_file, address)
         expect(page.get_by_role("alert")).to_have_text(words)
     expect(page.get_by_label("View", exact=True)).to_have_value("public")
-    expect(visit(shelf[1], f"#game={quote(ODD_ID)}&ref=7").get_by_role("alert")).to_contain_text("was skipped")
+    expect(visit(shelf[1], f"#game={quote(ODD_ID)}&ref=6").get_by_role("alert")).to_contain_text("was skipped")
 
 
 def test_the_quest_track_moves_with_the_game(visit, shelf):
@@ -320,25 +321,25 @@ def test_agents_excluded_games_and_skipped_rows_are_marked(visit, shelf):
     row.click()
     expect(page.locator(".tc-bar .tc-chip")).to_contain_text(["2 people, 1 agent", "excluded", "1 record skipped"])
     expect(page.locator(".tc-head:has(.tc-agent) b")).to_have_text([LONG_NAME] * 2)
-    expect(page.locator("[data-ref='9'] .tc-gap")).to_contain_text("nonsense")
+    expect(page.locator("[data-ref='8'] .tc-gap")).to_contain_text("nonsense")
     press(page, "End", "v")
-    expect(page.locator(".tc-gap")).to_have_text("Ref 7 could not be read.")
+    expect(page.locator(".tc-gap")).to_have_text("Ref 6 could not be read.")
     assert page.locator(".tc-agent").count() == 0
 
 
 def test_a_tall_message_is_read_by_keyboard(visit, shelf):
-    page = visit(shelf[1], f"#game={quote(ODD_ID)}&ref=5")
+    page = visit(shelf[1], f"#game={quote(ODD_ID)}&ref=4")
     hidden = """line => {
         const [inner, outer] = [line, line.parentNode].map(node => node.getBoundingClientRect());
         return [outer.top - inner.top, inner.bottom - outer.bottom];
     }"""
-    line = page.locator("[data-ref='5']")
+    line = page.locator("[data-ref='4']")
     line.locator(".tc-text").click(position={"x": 5, "y": 5})
     seen = [line.evaluate(hidden)]
-    while press(page, "ArrowDown") == "5":
+    while press(page, "ArrowDown") == "4":
         seen.append(line.evaluate(hidden))
     assert len(seen) > 2 and seen[0][0] <= 0 and seen[-1][1] <= 2
-    assert press(page) == "6"
+    assert press(page) == "5"
 
 
 def test_the_keys_outlive_whatever_had_the_focus(visit, secrets_file):
@@ -354,7 +355,7 @@ def test_the_keys_outlive_whatever_had_the_focus(visit, secrets_file):
 def test_a_number_is_found_as_a_ref_and_as_words(visit, shelf):
     page = visit(shelf[1], f"#game={quote(ODD_ID)}")
     assert press(page, "/", "3", "Enter") == "3"
-    assert press(page, "Enter") == "6"
+    assert press(page, "Enter") == "5"
     expect(page.locator(".tc-now mark")).to_have_text("3")
     assert press(page, "Enter") == "3"
 
@@ -378,7 +379,8 @@ def test_no_label_is_cut(visit, shelf):
     cut = """() => [...document.querySelectorAll(".tc svg text, .tc td, .tc .tc-chip, .tc .tc-title")].filter(node => {
         const inner = node.getBoundingClientRect(), outer = node.closest("svg, .tc").getBoundingClientRect();
         const outside = inner.left < outer.left - 1 || inner.right > outer.right + 1;
-        return outside || node.textContent.includes("…") || (!node.closest("svg") && node.scrollWidth > node.clientWidth + 1);
+        const overflows = !node.closest("svg") && node.scrollWidth > node.clientWidth + 1;
+        return outside || overflows || node.textContent.includes("…");
     }).map(node => node.textContent)"""
     for game in ("20990101_000000", ODD_ID):
         page = visit(shelf[1], f"#game={quote(game)}")
@@ -403,7 +405,8 @@ def test_lines_shapes_and_colours_mean_what_they_do_in_the_plots(visit, secrets_
                 look["linestyle"] == "-"
             )
     marker = """shape => {
-        const { width } = shape.getBBox(), inside = (share) => shape.isPointInFill(new DOMPoint(share * width, share * width));
+        const { width } = shape.getBBox();
+        const inside = (share) => shape.isPointInFill(new DOMPoint(share * width, share * width));
         return [inside(0.45) ? "s" : inside(0.3) ? "o" : "D", getComputedStyle(shape).fill === "rgb(255, 255, 255)"];
     }"""
     for view, name, team in (("all", "Eve", "evil"), ("all", "Ann", "good"), ("public", "Ann", None)):

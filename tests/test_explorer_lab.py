@@ -113,5 +113,4 @@ def test_a_session_from_opening_to_reopening(tmp_path):
         expect(page.locator(".tc-still")).to_contain_text("I think Bo is mafia.")
         expect(page.get_by_text("model not found")).to_be_attached()
         expect(page.get_by_text("model not found")).to_be_hidden()
-        page.screenshot(path="/tmp/ex/lab.png")
         assert page.evaluate("window.ran") is None

@@ -76,7 +76,32 @@ def _relatives(games: pl.DataFrame, facts: Json) -> list[Json]:
 
 def _issues(history: History, secret: bool) -> list[Json]:
     """A reader's message may quote the log, so other views learn only where a record is missing."""
-    issues = [
-        {"ref": own["ref"], "skipped": own["severity"] == "error", "why": own["message"]} for own in history.issues
+    skipped = [issue for issue in history.issues if issue["severity"] == "error"]
+    lost = [
+        {"place": issue["ref"], "ref": ref, "skipped": True, "why": issue["message"] if secret else None}
+        for issue, ref in zip(skipped, _refs_lost(history, [issue["ref"] for issue in skipped]), strict=True)
     ]
-    return issues if secret else [issue | {"why": None} for issue in issues if issue["skipped"]]
+    doubted = [issue for issue in history.issues if secret and issue["severity"] != "error"]
+    return lost + [{"place": issue["ref"], "skipped": False, "why": issue["message"]} for issue in doubted]
+
+
+def _refs_lost(history: History, places: list[str | None]) -> Sequence[str | None]:
+    """The refs that skipped records would have had, where the gaps that they leave tell.
+
+    An issue names a place in a file. In a flat log that is no ref, since refs count each game's rows.
+    """
+    if not places:
+        return []
+    used = {row["ref"] for row in history.rows if not row["inherited"]}
+    used.update(ref for _, belief in history.beliefs for ref in belief["refs"])
+    counted = [str(number) for number in range(1, len(used) + len(places) + 1)]
+    if used <= set(counted) and all(place and place.isdecimal() for place in places):
+        gaps = dict(
+            zip(
+                sorted(set(places), key=lambda place: int(place or 0)),
+                (ref for ref in counted if ref not in used),
+                strict=False,
+            )
+        )
+        return [gaps[place] for place in places]
+    return places if used.isdisjoint(places) else [None] * len(places)

@@ -11,8 +11,8 @@ from turncoat.explorer.viewpoint import Json
 _LINES, _GAMES = 12, 10
 # Where a widget's kernel has gone, JupyterLab puts the bare words "model not found". The advice here says it better.
 _WITHOUT_THE_ERROR = (
-    '<style>.jp-OutputArea-child:has(> [data-mime-type="application/vnd.jupyter.widget-view+json"])'
-    ":not(:has(> [data-mime-type] *)):has(+ * .tc-still) { display: none; }</style>"
+    "<style>.jp-OutputArea-child:has(> .jupyter-widgets):not(:has(> .jupyter-widgets *)):has(+ * .tc-still) "
+    "{ display: none; }</style>"
 )
 
 

@@ -18,8 +18,8 @@ function badges({ app, sheet }) {
   const explain = () =>
     app.dialog(
       "What the reader skipped or doubted",
-      issues.map(({ ref, skipped, why }) =>
-        h("p", {}, h("b", {}, `${skipped ? "Skipped" : "Doubtful"}${ref ? ` at ref ${ref}` : ""}. `), why),
+      issues.map(({ place, skipped, why }) =>
+        h("p", {}, h("b", {}, `${skipped ? "Skipped" : "Doubtful"}${place ? `, at ${place} in its file` : ""}. `), why),
       ),
       strays > 0 && h("p", {}, strayWords(strays)),
       !seesAll(sheet) && note("The reasons may quote the log, so only the all-seeing view has them."),
