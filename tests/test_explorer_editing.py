@@ -18,7 +18,11 @@ window.model = {
   set: (name, value) => (state[name] = value),
   save_changes() {},
   on: (name, listener) => listeners.push(listener),
-  send: ({ id, ask, given }) => void answer(ask, given).then((reply) => listeners[0]({ id, ...JSON.parse(reply) })),
+  async send({ id, ask, given }) {
+    const reply = await answer(ask, given);
+    await window.delay;
+    listeners[0]({ id, ...JSON.parse(reply) });
+  },
 };
 render({ model, el: document.body });
 """
@@ -70,7 +74,10 @@ def claims(corpus, saved):
 def test_one_gesture_saves_once_and_drops_nothing_typed(page, corpus, saved, asked):
     press(page, "c")
     page.get_by_label("What is claimed").fill("Bo is mafia")
+    page.evaluate("void (window.delay = new Promise((resolve) => (window.reply = resolve)))")
     page.get_by_role("button", name="Mark and trace").dblclick()
+    page.keyboard.press("Enter")
+    page.evaluate("reply()")
     expect(page.locator(".tc-claim b")).to_have_text("Bo is mafia")
     assert asked.count("add_claim") == 1
 

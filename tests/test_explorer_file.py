@@ -346,6 +346,7 @@ def test_the_keys_outlive_whatever_had_the_focus(visit, secrets_file):
     page = visit(secrets_file, "#game=g&ref=2")
     page.add_style_tag(content=".tc-thoughts p { height: 30em }")
     page.locator(".tc-thoughts").click()
+    page.locator(".tc-thoughts").focus()
     assert press(page, "ArrowDown", "ArrowDown", "ArrowDown") == "5"
     page.locator("[data-ref='8'] .tc-false").focus()
     page.locator("[data-ref='8'] .tc-false").evaluate("chip => chip.hidden = true")
