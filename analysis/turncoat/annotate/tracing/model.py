@@ -18,8 +18,8 @@ from turncoat.annotate.tracing.passages import Floats, Passages
 from turncoat.files import write_atomically
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-# F1 was highest here, of three pairs tried on the deals that are not set aside.
-_FOR_A_REPEAT, _FOR_A_CHALLENGE = 0.25, 0.12
+# For calibrated chances, F1 is highest at a threshold of about half its own value.
+_FOR_A_REPEAT, _FOR_A_CHALLENGE = 0.3, 0.18
 # A rebuttal that is shown as a repeat misleads more than one that is missed.
 _MOST_DISPUTE = 0.35
 # This lets nineteen of twenty statements through to the network, and spares it three quarters of the other talk.
