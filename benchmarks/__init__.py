@@ -1,1 +1,1 @@
-"""Measures speed and memory. Run it with ``scripts/benchmark``; ``docs/size.md`` has the method."""
+"""Measures speed and memory. Run it with ``scripts/benchmark``; ``README.md`` has the method."""

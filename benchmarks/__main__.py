@@ -132,7 +132,7 @@ def machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="at a twentieth of the size; the docs stay as they are")
+    parser.add_argument("--quick", action="store_true", help="at a twentieth of the size; the README stays as it is")
     parser.add_argument(
         "--tenfold", action="store_true", help="only long games and many agents: a few minutes, offline"
     )
@@ -156,7 +156,7 @@ def main() -> None:
     print(*(text for text, _ in reports.values()), sep="\n\n")
     if not given.quick:
         for mark, (text, _) in reports.items():
-            write_into(ROOT / "docs" / ("models.md" if given.local else "size.md"), text, mark)
+            write_into(ROOT / "benchmarks" / "README.md", text, mark)
         sys.exit(None if all(met for _, met in reports.values()) else "A target was missed.")
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 import polars as pl
 import pytest
 from maintenance import docs
+from playwright.sync_api import expect
 from polars.testing import assert_frame_equal
 
 import logs
+from browsing import chromium
 from helpers import turncoat
 from turncoat.datasets.catalog import NAMES
 from turncoat.errors import OfflineError
@@ -90,6 +92,23 @@ def test_a_missing_corpus_costs_only_its_own_figures(public, tmp_path):
     assert "skipped  first-day-by-slot" in result.stdout and "made     votes-in-order" in result.stdout
 
 
+def follow_each_finding_to_its_lines(paper):
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        page.goto((paper / "index.html").as_uri())
+        findings, box = page.locator(".findings li"), page.locator(".findings").bounding_box()
+        assert findings.count() == 6 and box["y"] + box["height"] < 720
+        for name in [link.get_attribute("href") for link in findings.locator("a").all()]:
+            page.goto((paper / "index.html").as_uri())
+            page.locator(f"{name} + figure").get_by_text("Read the lines").click()
+            ref = (link := page.locator("td a").first).inner_text()
+            link.click()
+            expect(
+                page.locator(f".tc-left .tc-now[data-ref='{ref}'], .tc-left .tc-now [data-ref='{ref}']").first
+            ).to_be_visible()
+    assert (paper / "local" / ".gitignore").read_bytes() == b"*\n"
+
+
 def test_the_committed_tables_are_what_the_code_makes(public, tmp_path):
     for name in NAMES:
         public(name)
@@ -97,7 +116,9 @@ def test_the_committed_tables_are_what_the_code_makes(public, tmp_path):
     assert result.returncode == 0 and "skipped" not in result.stdout
     assert json.loads((tmp_path / "report.json").read_bytes())["probes"]
     committed = {path.name for path in (ROOT / "figures").glob("[!.]*.*")}
-    assert {path.name for path in tmp_path.glob("[!.]*")} == committed
+    assert {path.name for path in tmp_path.glob("[!.]*")} == committed | {"local"}
+    assert (tmp_path / "findings.md").read_bytes() == (ROOT / "figures" / "findings.md").read_bytes()
+    follow_each_finding_to_its_lines(tmp_path)
     for table in tmp_path.glob("*.csv"):
         made, kept = (pl.read_csv(path, infer_schema_length=None) for path in (table, ROOT / "figures" / table.name))
         assert_frame_equal(made, kept, check_exact=False)
@@ -133,7 +154,10 @@ def test_the_generated_docs_are_current():
 
 
 def test_every_link_in_the_docs_leads_somewhere():
-    for page in (ROOT / "README.md", ROOT / "data" / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (
+        ROOT / "README.md",
+        *(page for folder in ("benchmarks", "data", "docs") for page in (ROOT / folder).glob("*.md")),
+    ):
         for target in re.findall(r"(?<!\w)\[[^][]*\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 

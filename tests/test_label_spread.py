@@ -144,16 +144,6 @@ def test_a_logs_own_labels_answer_to_their_kind_and_their_value(public):
     assert kind["n_uses"][0] > one["n_uses"][0] > 0 and kind["verdict"][0] == "not identified"
 
 
-def test_the_published_table_is_the_one_that_was_measured():
-    scores = pl.read_csv(ROOT / "data" / "scores" / "label_spread.csv")
-    page = (ROOT / "docs" / "labels.md").read_text(encoding="utf-8")
-    for (world,), rows in scores.group_by("world"):
-        runs, uncorrected, estimate = rows.select("runs", "uncorrected", "mean_estimate").row(0)
-        main, *others = rows["alarms"]
-        cells = (world, runs, f"{main} ({uncorrected})", f"{100 * estimate:+.1f}", *others)
-        assert f"| {' | '.join(map(str, cells))} |" in page
-
-
 @pytest.mark.full
 def test_calibration():
     table = label_worlds.calibration()

@@ -172,7 +172,7 @@ def test_studies_of_free_play_refuse_trials_and_the_report_leads_with_the_primar
     assert set(tc.studies(corpus).filter("applies")["study"]) == {"error_reach", "treatment_effects", "accuracy"}
     assert CliRunner().invoke(app, ["report", str(tmp_path / "run"), "--out", str(tmp_path / "report")]).exit_code == 0
     findings = (tmp_path / "report" / "findings.md").read_text(encoding="utf-8")
-    assert "Primary in chains, first_answer wrong against right" in findings
+    assert "Primary in chains, first answer wrong against right" in findings
     assert (tmp_path / "report" / "error-reach.png").exists()
 
 

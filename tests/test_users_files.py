@@ -180,11 +180,13 @@ def test_a_report_needs_no_hidden_file_and_may_be_put_back_by_git():
 
 
 def test_the_committed_figures_can_be_made_again_in_any_checkout():
-    for path in Path(shutil.copytree(ROOT / "figures", "figures", ignore=shutil.ignore_patterns("demo"))).iterdir():
+    for path in Path(
+        shutil.copytree(ROOT / "figures", "figures", ignore=shutil.ignore_patterns("demo", "local"))
+    ).iterdir():
         if path.suffix not in (".png", ".pdf"):
             path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     listed = {path.name for path in Path("figures").glob("[!.]*")}
-    assert listed <= {"index.html", "findings.md", "report.json"}.union(
+    assert listed <= {"index.html", "supplement.html", "findings.md", "report.json"}.union(
         *(Notebook(path).files for path in (ROOT / "notebooks").glob("[0-9]*.ipynb"))
     )
     run("paper revac")

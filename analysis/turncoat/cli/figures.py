@@ -35,15 +35,15 @@ def paper(
             "be fetched.",
         ),
     ] = None,
+    all_lines: Annotated[
+        bool, typer.Option("--all-lines", help="Let every ref open the explorer, and not those of a few games.")
+    ] = False,
 ) -> None:
     """Make the paper's figures from the public corpora."""
     from turncoat.report.builds import build_paper
 
-    _conclude(
-        *build_paper(
-            corpora or [], out.expanduser(), require_data=require_data, only=only or [], probes=probes, say=say
-        )
-    )
+    how: dict[str, Any] = {"require_data": require_data, "only": only or [], "probes": probes, "all_lines": all_lines}
+    _conclude(*build_paper(corpora or [], out.expanduser(), say=say, **how))
 
 
 def report(

@@ -1,7 +1,7 @@
 """The saved form of a corpus: Parquet files for each table, and a manifest that names them.
 
 The manifest lists a table's files in the order of their rows, and the last has all the columns. For each file,
-``games`` is the range of rows of the table ``games`` that it speaks of. ``docs/size.md`` has the details.
+``games`` is the range of rows of the table ``games`` that it speaks of. ``docs/tables.md`` has the details.
 """
 
 import json

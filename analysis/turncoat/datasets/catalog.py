@@ -11,6 +11,19 @@ GAMES = ("avalon-nlu", "llmafia", "avalon-agents", "clocktower", "mafiascope", "
 # People who give estimates, with or without seeing those of others. They have no talk and no teams.
 EXPERIMENTS = ("wisdom-of-threads", "clinicians")
 NAMES = (*GAMES, *EXPERIMENTS)
+#: What the paper calls them.
+TITLES = {
+    "avalon-nlu": "Avalon (people)",
+    "llmafia": "Mafia (mixed)",
+    "avalon-agents": "Avalon (agents)",
+    "clocktower": "Clocktower (agents)",
+    "mafiascope": "Mafia (agents)",
+    "revac": "Mafia (Revac's cases)",
+    "aiwolf-nlp": "Werewolf (agents)",
+    "grail-avalon": "Avalon (mixed)",
+    "wisdom-of-threads": "Guessers of dots",
+    "clinicians": "Clinicians",
+}
 
 
 class RemoteFile(NamedTuple):

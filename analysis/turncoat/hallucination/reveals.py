@@ -90,7 +90,7 @@ def invented_reveals(corpus: Corpus) -> pl.DataFrame:
     Examples
     --------
     >>> import turncoat as tc
-    >>> tc.hallucination.invented_reveals(tc.load("mafiascope"))["model"].n_unique()  # doctest: +SKIP
-    2
+    >>> tc.hallucination.invented_reveals(tc.simulate_games(20))["estimate"].item()
+    0.0
     """
     return pl.concat((rate.results() for rate in _reveals(corpus)), how="diagonal_relaxed")

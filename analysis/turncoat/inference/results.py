@@ -16,6 +16,8 @@ RESULT_COLUMNS = {
     **SIZES,
     **dict.fromkeys(("verdict", "reason"), schema.TEXT),
 }
+#: An estimate from fewer cases is not drawn, and makes no headline.
+FEWEST_CASES = 10
 TOO_FEW_CLUSTERS = "Too few independent clusters of games differ in this to give an interval."
 _NO_CAUSE = "The design does not show what causes it."
 # The factor, the format and the suffix of each unit.

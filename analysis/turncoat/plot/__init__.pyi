@@ -1,3 +1,4 @@
+from .bars import estimate_bars as estimate_bars
 from .beliefs import belief_shifts as belief_shifts
 from .cascades import cascade as cascade
 from .cases import case_studies as case_studies

@@ -16,6 +16,7 @@ from turncoat.plot.style import (
     draw_intervals,
     stamp_if_simulated,
     styled,
+    without_handfuls,
 )
 
 _MOMENTS = {
@@ -36,9 +37,9 @@ def belief_shifts(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     Later points rest on fewer listeners, since the talk ends, and include what later accusers add.
     """
     first = table.filter(design="first accusation").row(0, named=True)
-    course = table.drop_nulls(["lag", "estimate"]).sort("lag")
+    course = without_handfuls(table).drop_nulls(["lag", "estimate"]).sort("lag")
     if first["estimate"] is None or course.is_empty():
-        raise NotAnswerable(first["reason"])
+        raise NotAnswerable(first["reason"] if first["estimate"] is None else "Too few listeners were asked to draw.")
     ax = axes_or_new(ax, 1.5 * COLUMN, 3.0)
     speeches = ((-2, "Placebo:\nthe speech\nbefore", "baseline", GREY), (-1, "First\naccusation\n", "observed", SKY))
     for start, name, column, colour in speeches:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
+from turncoat.datasets.catalog import TITLES
 from turncoat.plot.style import (
     BLUE,
     GREY,
@@ -33,7 +34,7 @@ def overview(table: pl.DataFrame, *, axes: Sequence[Axes] | None = None) -> Sequ
     for ax in axes:
         ax.set_ylim(table.height - 0.5, -0.5)
         ax.tick_params(axis="y", length=0)
-    _paired_bars(games, {"games": table["games"], "independent clusters": table["clusters"]})
+    _paired_bars(games, {"games": table["games"], "independent groups": table["clusters"]})
     games.set(title="a  Games")
     _paired_bars(volume, {"messages": table["speech"], "decided votes": table["votes"]})
     volume.set(title="b  Talk and votes")
@@ -60,7 +61,7 @@ def overview(table: pl.DataFrame, *, axes: Sequence[Axes] | None = None) -> Sequ
 def _name(row: dict[str, Any]) -> str:
     humans = row["human_seats"]
     who = "" if humans is None else ", agents" if humans == 0 else ", people" if humans == row["seats"] else ", mixed"
-    return f"{label(row['corpus'])}\n{label(row['game_type'].title())}{who}"
+    return TITLES.get(row["corpus"]) or f"{label(row['corpus'])}\n{label(row['game_type'].title())}{who}"
 
 
 def _paired_bars(ax: Axes, counts: dict[str, pl.Series]) -> None:

@@ -19,6 +19,7 @@ from turncoat.plot.style import (
     label,
     stamp_if_simulated,
     styled,
+    without_handfuls,
 )
 
 
@@ -36,7 +37,8 @@ def estimates(
 ) -> Axes:
     """Draw ``estimate`` with its interval, one line for each value of the column ``rows``.
 
-    A point is hollow where the table's ``verdict`` is ``not identified``, or where it has no interval.
+    A point is hollow where the table's ``verdict`` is ``not identified``, or where it has no interval. A row
+    with fewer than ten cases is not drawn, and says so.
 
     Parameters
     ----------
@@ -91,9 +93,19 @@ def estimates(
         if series and own.height:
             ax.plot([], [], ms=4, label=names.get(str(kind)) or label(kind, 40), **look)
         if baseline:
-            ax.plot(own["baseline"], own["_y"], "|", color=GREY, ms=7, mew=1.4, zorder=1)
+            ax.plot(
+                *without_handfuls(own).drop_nulls("estimate")["baseline", "_y"],
+                "|",
+                color=GREY,
+                ms=7,
+                mew=1.4,
+                zorder=1,
+            )
+        small: dict[str, Any] = {"transform": ax.get_yaxis_transform(), "va": "center", "size": 6, "color": GREY}
         for y, count in own.select("_y", n).iter_rows() if n in own.columns else ():
-            ax.text(1.02, y, f"{count:,}", transform=ax.get_yaxis_transform(), va="center", size=6, color=GREY)
+            ax.text(1.02, y, f"{count:,}", **small)
+        for y in without_handfuls(own).filter(pl.col("estimate").is_null())["_y"]:
+            ax.text(0.98, y, "too few cases", ha="right", style="italic", **small)
     if n in table.columns:
         ax.text(1.02, 1, "n", transform=ax.transAxes, size=6, color=GREY, style="italic")
     ax.set_yticks(np.arange(len(lines)), [names.get(line) or label(line, 60) for line in lines])

@@ -5,15 +5,24 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from turncoat.errors import NotAnswerable
-from turncoat.plot.style import SERIES, as_percent, axes_or_new, draw_intervals, label, stamp_if_simulated, styled
+from turncoat.plot.style import (
+    SERIES,
+    as_percent,
+    axes_or_new,
+    draw_intervals,
+    label,
+    stamp_if_simulated,
+    styled,
+    without_handfuls,
+)
 
 
 @styled
 def shares_along(table: pl.DataFrame, x: str = "round", *, series: str | None = None, ax: Axes | None = None) -> Axes:
     """Draw ``estimate`` with its interval against a column of whole numbers, with a line for each of ``series``."""
-    table = table.drop_nulls("estimate")
+    table = without_handfuls(table).drop_nulls("estimate")
     if table.is_empty():
-        raise NotAnswerable("There is no share to draw.")
+        raise NotAnswerable("No share has enough cases to draw.")
     ax = axes_or_new(ax)
     parts = table.partition_by(series) if series else [table]
     for number, part in enumerate(parts):

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import fontManager
 from matplotlib.ticker import PercentFormatter
 
+from turncoat.inference.results import FEWEST_CASES
 from turncoat.terminal import printable
 
 # Okabe and Ito's colours. Wherever they carry meaning, so does shape, line or lightness.
@@ -103,12 +104,23 @@ def stamp_if_simulated(ax: Axes, result: pl.DataFrame | bool) -> None:
         figure.text(0.5, 0.5, _STAMP, size=size, color=VERMILION, alpha=0.22, ha="center", va="center", rotation=12)
 
 
+def without_handfuls(table: pl.DataFrame) -> pl.DataFrame:
+    """No estimate for a row with a handful of cases, or for a comparison with such a group."""
+    sizes = [pl.col(name) for name in ("n", "n_reference") if name in table]
+    if not sizes:
+        return table
+    sizes += [pl.col("n") - pl.col("n_reference")] * (len(sizes) == 2)
+    enough = (pl.min_horizontal(sizes) >= FEWEST_CASES).fill_null(True)
+    return table.with_columns(pl.when(enough).then(pl.col("estimate", "ci_low", "ci_high")).name.keep())
+
+
 def draw_intervals(ax: Axes, places: Any, table: pl.DataFrame, *, across: bool = False, **look: Any) -> None:
     """``estimate`` as points and ``ci_low`` to ``ci_high`` as lines, upright or ``across``."""
     if table.is_empty():
         # An empty line that is not clipped has its extent in the figure's corner, which wrecks the layout.
         return
     look = {"color": BLUE, "marker": "o"} | look
+    table = without_handfuls(table)
     low, high, estimate = (table[name].cast(pl.Float64).to_numpy() for name in ("ci_low", "ci_high", "estimate"))
     (ax.hlines if across else ax.vlines)(places, low, high, color=look["color"])
     ax.plot(*((estimate, places) if across else (places, estimate)), linestyle="none", clip_on=False, **look)

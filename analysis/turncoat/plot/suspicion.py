@@ -5,7 +5,16 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from turncoat.errors import InputError
-from turncoat.plot.style import BLUE, COLUMN, VERMILION, axes_or_new, draw_intervals, stamp_if_simulated, styled
+from turncoat.plot.style import (
+    BLUE,
+    COLUMN,
+    VERMILION,
+    axes_or_new,
+    draw_intervals,
+    stamp_if_simulated,
+    styled,
+    without_handfuls,
+)
 
 
 @styled
@@ -15,7 +24,9 @@ def suspicion_spread(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
         raise InputError("Give the table of tc.suspicion_spread(corpus).")
     ax = axes_or_new(ax, max(COLUMN, 0.9 + 0.42 * table.height), 3.0)
     heard = table["earlier_accusers"].to_numpy()
-    real, mixed, alone = (table[name].cast(pl.Float64).to_numpy() for name in ("estimate", "baseline", "no_copying"))
+    real, mixed, alone = (
+        without_handfuls(table)[name].cast(pl.Float64).to_numpy() for name in ("estimate", "baseline", "no_copying")
+    )
     ax.plot(heard, real, color=BLUE, marker="o", label="As played, with 95% interval", zorder=3)
     ax.plot(heard, mixed, "s--", color=VERMILION, mfc="none", ms=7, lw=0.9, label="Speeches shuffled")
     ax.plot(heard, alone, "o-", color="#C4C4C4", lw=5, ms=7, mew=0, label="No copying (simulated)", zorder=1)

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from turncoat.errors import InputError, NotAnswerable
 from turncoat.plot.style import (
     BLUE,
+    COLUMN,
     GREY,
     INK,
     PAGE,
@@ -63,7 +64,12 @@ def claim_tree(tree: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
             ax.text(start, -0.9, f"R{now}", size=6.5, color=GREY, ha="center", va="center")
     facts = {speaker: rest for speaker, *rest in tree.select("speaker", "role", "team").iter_rows()}
     names = [
-        label(player) + (f" ({', '.join(label(fact) for fact in facts[player] if fact)})" if any(facts[player]) else "")
+        label(player)
+        + (
+            f" ({', '.join(label(fact.replace('_', ' ')) for fact in facts[player] if fact)})"
+            if any(facts[player])
+            else ""
+        )
         for player in lines
     ]
     ax.set_yticks(list(lines.values()), names)
@@ -74,7 +80,7 @@ def claim_tree(tree: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set(xlim=(-0.025 * span, 1.025 * span), ylim=(len(lines) - 0.4, -1.3))
     ax.set_xlabel("Utterances since the first statement")
     ax.legend(
-        ncols=len(_MARKS),
+        ncols=len(_MARKS) if ax.figure.bbox.width > COLUMN * 1.5 * ax.figure.dpi else 3,
         loc="lower right",
         bbox_to_anchor=(1, 1),
         borderaxespad=0,

@@ -15,6 +15,7 @@ from turncoat.plot.style import (
     label,
     stamp_if_simulated,
     styled,
+    without_handfuls,
 )
 
 _SURENESS = {"all": "All", "sure": "Sure", "unsure": "Unsure", "guessing or wrong": "Guessing or wrong"}
@@ -50,7 +51,7 @@ def _conformity(table: pl.DataFrame, ax: Axes) -> None:
             0.02 * (3 + arms.height / 2) * (number - (len(lines) - 1) / 2),
         )
         places = {arm: place + shift for place, arm in enumerate(arms["peers"], 1)}
-        rows = rows.with_columns(_LEVELS, x=pl.col("peers").replace_strict(places)).sort("x")
+        rows = without_handfuls(rows).with_columns(_LEVELS, x=pl.col("peers").replace_strict(places)).sort("x")
         dose, words = rows.filter(is_dose), f"{name} (n = {max(rows['n']):,})"
         ax.plot([shift, *dose["x"]], [rows["baseline"][0], *dose["estimate"]], lw=0.8, ms=3.5, label=words, **look)
         draw_intervals(ax, rows["x"].to_numpy(), rows, ms=3.5, **look)
@@ -74,7 +75,7 @@ def error_reach(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
     """
     for own, panel in _panels(table, ax):
         control = min(own["control"])
-        rows = own.filter(control=control).with_columns(_LEVELS)
+        rows = without_handfuls(own.filter(control=control)).with_columns(_LEVELS)
         for number, part in enumerate(rows.partition_by("first_answer")):
             look, places = SERIES[number], part["place"].to_numpy() + 0.08 * (2 * number - 1)
             panel.plot(places, part["estimate"], lw=0.8, ms=3.5, label=_FIRST[part["first_answer"][0]], **look)

@@ -9,13 +9,19 @@ from typing import Any
 from turncoat.corpus.bundle import Corpus
 from turncoat.datasets.catalog import NAMES, dataset
 from turncoat.datasets.public import public_corpus
+from turncoat.datasets.recorded import RUNS, recorded_corpus
 from turncoat.errors import DownloadError, InputError, OfflineError, unknown
 from turncoat.features.trials import only_trials
 from turncoat.files import scratch_folder, sha256, shipped, write_atomically
-from turncoat.report.check import grouped_issues, summary
+from turncoat.report.check import contents, grouped_issues, losses, summary
 from turncoat.report.entry import SUFFIXES
 from turncoat.report.folder import check_folder, earlier_outcomes, write_folder
+from turncoat.report.kept import groundwork
+from turncoat.report.lines import lines_folder, write_lines
+from turncoat.report.pages import SUPPLEMENT, paper_pages, report_pages
 from turncoat.report.runner import Notebook, Outcome, chosen, run_notebooks
+from turncoat.report.studies import not_checked
+from turncoat.report.wording import for_a_reader
 from turncoat.simulate.mafia import simulate_games
 
 _DEMO_GAMES = 200
@@ -31,6 +37,7 @@ def build_paper(
     require_data: bool,
     only: Sequence[str] = (),
     probes: bool | None = None,
+    all_lines: bool = False,
 ) -> tuple[Path, list[Outcome]]:
     """Returns the folder written, which is a demo's if there is no network, no mirror and nothing cached.
 
@@ -41,7 +48,8 @@ def build_paper(
             raise unknown("corpus", name, NAMES)
     everything = [Notebook(path) for path in sorted(shipped("notebooks").glob("[0-9]*.ipynb"))]
     notebooks = chosen(everything, only)
-    check_folder(out, notebooks)
+    check_folder(out, notebooks, SUPPLEMENT)
+    lines_folder(out).check([".gitignore", *(f"{name}.html" for notebook in notebooks for name in notebook.figures)])
     corpora, failures = _fetch([name for name in NAMES if not names or name in names], require_data, probes, say)
     if not corpora:
         if os.environ.get("TURNCOAT_MIRROR") or not isinstance(next(iter(failures.values())), OfflineError):
@@ -59,15 +67,19 @@ def build_paper(
     }
     read = summary(Corpus.join(*corpora.values()))
     probed = "mafiascope" in corpora and bool(corpora["mafiascope"]._height("probes"))
+    gaps = [f"This run lacks {len(missing)} of the corpora: {', '.join(missing)}."] * bool(missing)
     if "mafiascope" in corpora and not probed:
-        read += " " + _WITHOUT_PROBES.format("were not asked for" if probes is False else "could not be fetched")
-    say(f"Read {read}")
-    made, files = run_notebooks(notebooks, {"missing": missing, "probes": probed})
+        gaps.append(_WITHOUT_PROBES.format("were not asked for" if probes is False else "could not be fetched"))
+    say(" ".join([f"Read {read}", *gaps]))
+    plan = {"missing": missing, "probes": probed}
+    made, files = run_notebooks(notebooks, plan if only else plan | {"groundwork": groundwork()})
     outcomes = (earlier_outcomes(out) if only else {}) | {outcome["name"]: outcome for outcome in made}
     order = [name for notebook in everything for name in (*notebook.figures, notebook.path.stem)]
     sources = {"corpora": {name: _source(name) for name in corpora}, "probes": probed, "seeds": _seeds(everything)}
-    page: dict[str, Any] = {"title": "turncoat: the paper's figures", "summary": read, "simulated": False, "issues": []}
-    write_folder(out, [outcomes[name] for name in order if name in outcomes], files, sources, **page)
+    ordered = [outcomes[name] for name in order if name in outcomes]
+    write_folder(out, ordered, files, sources, paper_pages(ordered, read, gaps))
+    if any("has_refs" in outcome for outcome in made):
+        write_lines(out, made, corpora | {name: recorded_corpus(name) for name in RUNS}, every_game=all_lines)
     return out, made
 
 
@@ -86,8 +98,17 @@ def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[
         sources = {"tables_read": sorted(path.name for path in saved.glob("*.parquet"))}
     # A figure of other logs must not pass for one of these. The paper's figures always show the same games.
     stale = [f"{outcome['name']}.{suffix}" for outcome in outcomes for suffix in SUFFIXES]
-    page = {"summary": summary(corpus), "simulated": corpus.games["simulated"].any(), "issues": grouped_issues(corpus)}
-    write_folder(out, outcomes, files, sources | {"seeds": _seeds(notebooks)}, stale=stale, title=title, **page)
+    pages = report_pages(
+        outcomes,
+        title=title,
+        simulated=corpus.games["simulated"].any(),
+        summary=summary(corpus),
+        contents=contents(corpus),
+        skipped=losses(corpus),
+        gaps=[*map(for_a_reader, not_checked(corpus))],
+        issues=[issue | {"message": for_a_reader(issue["message"])} for issue in grouped_issues(corpus)],
+    )
+    write_folder(out, outcomes, files, sources | {"seeds": _seeds(notebooks)}, pages, stale=stale)
     return outcomes
 
 

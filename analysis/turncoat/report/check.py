@@ -1,5 +1,6 @@
 """What was read from some logs, and what was skipped."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -20,12 +21,27 @@ def summary(corpus: Corpus) -> str:
         "excluded": games["excluded"].sum(),
         "simulated": games["simulated"].sum(),
     }
+    groups = games["cluster"].n_unique()
     among = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     return (
         f"{len(corpus):,} game{'s' * (len(corpus) != 1)}{f' ({among})' if among else ''} "
-        f"in {games['cluster'].n_unique():,} independent cluster(s), "
+        f"in {groups:,} independent group{'s' * (groups != 1)}, "
         f"from {', '.join(games['corpus'].unique(maintain_order=True))}."
     )
+
+
+def contents(corpus: Corpus) -> str:
+    words = {"players": "seat", "utterances": "message", "votes": "vote", "beliefs": "private belief"}
+    held = [f"{size:,} {word}{'s' * (size != 1)}" for name, word in words.items() if (size := corpus._height(name))]
+    return f"In all: {', '.join(held)}." if held else ""
+
+
+def losses(corpus: Corpus) -> str:
+    counts = Counter(corpus.load_issues["severity"])
+    errors, doubts = counts["error"], counts["warning"]
+    lost = f"{errors:,} {'row or file' if errors == 1 else 'rows or files'} could not be read."
+    doubted = f" {doubts:,} {'thing was' if doubts == 1 else 'things were'} read with a doubt."
+    return (lost if errors else "Every row was read.") + doubted * bool(doubts)
 
 
 def table_sizes(corpus: Corpus) -> dict[str, int]:

@@ -11,19 +11,20 @@ from typing import Any
 from turncoat.files import sha256
 from turncoat.outputs import Listed, Outputs
 from turncoat.ownership import SEAL, checksum, claim_by_seal, is_ours, is_plain, read_text_file, sealed
-from turncoat.report.pages import findings_page, index_page
+from turncoat.report.kept import PACKAGES
+from turncoat.report.pages import FINDINGS, INDEX, findings_page
 from turncoat.report.runner import Notebook, Outcome
 
-_INDEX, _FINDINGS, _MANIFEST = "index.html", "findings.md", "report.json"
+_MANIFEST = "report.json"
 _FORMAT, _VERSION = "turncoat-report", 1
 _GENERATOR = b'<meta name="generator" content="turncoat">'
-_PACKAGES = ("turncoat", "polars", "numpy", "scipy", "scikit-learn", "networkx", "matplotlib")
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
-def check_folder(out: Path, notebooks: Sequence[Notebook]) -> None:
+def check_folder(out: Path, notebooks: Sequence[Notebook], *more: str) -> None:
     """Fail before the long work, not after it. Which figures the games support is not known yet, so all count."""
-    _outputs(out).check([*(file for notebook in notebooks for file in notebook.files), _INDEX, _FINDINGS, _MANIFEST])
+    files = [file for notebook in notebooks for file in notebook.files]
+    _outputs(out).check([*files, INDEX, FINDINGS, _MANIFEST, *more])
 
 
 def earlier_outcomes(out: Path) -> dict[str, Outcome]:
@@ -39,28 +40,24 @@ def write_folder(
     outcomes: Sequence[Outcome],
     files: Mapping[str, bytes],
     sources: Mapping[str, Any],
+    pages: Mapping[str, str],
     *,
     stale: Collection[str] = (),
-    **page: Any,
 ) -> None:
     """``files`` are those just made. The outcomes may name others, which an earlier run left."""
     outputs = _outputs(out)
-    made = {
-        **files,
-        _INDEX: index_page(outcomes, **page).encode(),
-        _FINDINGS: findings_page(outcomes, page["simulated"]).encode(),
-    }
+    made = {**files, **{name: text.encode() for name, text in pages.items()}}
     # A file that is kept has the checksum that it was written with, so that an edit to it stays known.
     sums = {
         name: next((one for one in known if is_ours(out / name, [one])), known[-1])
         for name, known in outputs.checksums().items()
     } | {name: sha256(content) for name, content in made.items()}
-    named = [*(file for outcome in outcomes for file in outcome.get("files", ()) if file in sums), _INDEX, _FINDINGS]
+    named = [*(file for outcome in outcomes for file in outcome.get("files", ()) if file in sums), *pages]
     manifest = {
         "format": _FORMAT,
         "version": _VERSION,
         "written_by": SEAL,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES},
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
         **sources,
         "tables_sha256": {name: sums[name] for name in named if name.endswith(".csv")},
         "others_sha256": {name: sums[name] for name in named if not name.endswith(".csv")},
@@ -90,11 +87,11 @@ def _listed(out: Path) -> Listed:
         # That release recorded checksums only for tables. Its findings follow from the entries.
         entries = manifest["entries"]
         names = {_MANIFEST, *(file for entry in entries for file in entry.get("files", ()))}
-        names |= {_INDEX} if _GENERATOR in read_text_file(out / _INDEX) else set()
+        names |= {INDEX} if _GENERATOR in read_text_file(out / INDEX) else set()
         findings = [sha256(findings_page(entries, simulated).encode()) for simulated in (False, True)]
         return {
             **{path.name: checksum(path) for path in out.iterdir() if path.name in names and is_plain(path)},
             **manifest["tables_sha256"],
-            _FINDINGS: findings[is_ours(out / _FINDINGS, findings[1:])],
+            FINDINGS: findings[is_ours(out / FINDINGS, findings[1:])],
         }
     return {}

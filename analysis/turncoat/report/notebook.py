@@ -18,6 +18,7 @@ from turncoat.errors import DownloadError, NotAnswerable
 from turncoat.files import fingerprint
 from turncoat.loading import open_source
 from turncoat.report.entry import Entry
+from turncoat.report.kept import NOT_TO_KEEP
 from turncoat.terminal import PLAN_VARIABLE
 
 
@@ -88,16 +89,23 @@ class Run:
         rows = Memo(cache_folder() / "notebooks").rows(name, fingerprint("**/*"), [key], boxed)
         return rows["row"].struct.unnest()
 
+    def reads_own_files(self) -> None:
+        """Say that this notebook reads files of yours, so that its figures are never taken from the cache."""
+        if self._folder:
+            (self._folder / NOT_TO_KEEP).touch()
+
     @contextmanager
-    def figure(self, name: str, title: str) -> Iterator[Entry]:
-        """A block that makes one figure or table. If the games cannot support it, the report says why and goes on."""
+    def figure(self, name: str, title: str, *, main: bool = False) -> Iterator[Entry]:
+        """A block that makes one figure or table. If the games cannot support it, the report says why and goes on.
+
+        In the paper, all but the ``main`` ones go to the supplement.
+        """
         self._entries += 1
-        entry = Entry(name, title, self._entries, self._folder, quoting=bool(self._logs))
+        entry = Entry(name, title, self._entries, self._folder, quoting=bool(self._logs), main=main)
         try:
             yield entry
         except NotAnswerable as reason:
-            entry._record(skipped=str(reason))
-            print(f"{title}: not made. {reason}")
+            entry._skip(str(reason))
         finally:
             if self._folder:
                 with suppress(KeyError):

@@ -19,6 +19,7 @@ from nbclient.exceptions import CellExecutionError
 from turncoat.errors import unknown
 from turncoat.files import scratch_folder
 from turncoat.interrupts import as_finished, holding
+from turncoat.report.kept import NOT_TO_KEEP, Kept
 from turncoat.terminal import PLAN_VARIABLE, progress_bar
 
 Outcome = dict[str, Any]
@@ -76,7 +77,10 @@ def chosen(notebooks: Sequence[Notebook], only: Collection[str]) -> list[Noteboo
 
 
 def run_notebooks(notebooks: Sequence[Notebook], plan: Mapping[str, Any]) -> tuple[list[Outcome], dict[str, bytes]]:
-    """Each outcome names its ``files``, whose contents come second, or says why it was ``skipped`` or ``failed``."""
+    """Each outcome names its ``files``, whose contents come second, or says why it was ``skipped`` or ``failed``.
+
+    With ``groundwork`` in the plan, a notebook that has run on the same plan is not run again.
+    """
     pool, files = ThreadPoolExecutor(min(4, os.cpu_count() or 1)), dict[str, bytes]()
     try:
         jobs = [pool.submit(_execute, notebook, plan, files) for notebook in notebooks]
@@ -89,6 +93,10 @@ def run_notebooks(notebooks: Sequence[Notebook], plan: Mapping[str, Any]) -> tup
 
 
 def _execute(notebook: Notebook, plan: Mapping[str, Any], files: dict[str, bytes]) -> list[Outcome]:
+    kept = Kept(notebook.path.stem, [cell.source for cell in notebook.document.cells], plan)
+    if "groundwork" in plan and (made := kept.read()):
+        files.update(made[1])
+        return made[0]
     # A socket's path may have about 100 characters, which a user's own temporary folder can exceed.
     short = Path("/tmp") if os.access("/tmp", os.W_OK) else None
     with scratch_folder() as scratch, scratch_folder(scratch) as temporary, scratch_folder(short) as sockets:
@@ -96,13 +104,18 @@ def _execute(notebook: Notebook, plan: Mapping[str, Any], files: dict[str, bytes
         own = {PLAN_VARIABLE: json.dumps({**plan, "folder": str(scratch)}), "TMPDIR": str(temporary)}
         failure = _run_kernel(notebook, _ONE_THREAD | os.environ | own, sockets)
         outcomes = [json.loads(path.read_bytes()) for path in sorted(scratch.glob("*.json"))]
-        files.update({file: (scratch / file).read_bytes() for one in outcomes for file in one.get("files", ())})
+        written = {file: (scratch / file).read_bytes() for one in outcomes for file in one.get("files", ())}
+        worth_keeping = "groundwork" in plan and not failure and not (scratch / NOT_TO_KEEP).exists()
+    files.update(written)
     if failure:
         reached = {outcome["name"] for outcome in outcomes}
         left = [name for cell in notebook.document.cells for name in _figures_of(cell) if name not in reached]
         reason = f"{failure} Open {notebook.path} in Jupyter to see where."
         outcomes += [{"name": name, "title": name, "failed": reason} for name in left or [notebook.path.stem]]
-    return [outcome | {"question": notebook.headings.get(outcome["name"], notebook.path.name)} for outcome in outcomes]
+    outcomes = [one | {"question": notebook.headings.get(one["name"], notebook.path.name)} for one in outcomes]
+    if worth_keeping:
+        kept.write((outcomes, written))
+    return outcomes
 
 
 def _run_kernel(notebook: Notebook, environment: Mapping[str, str], sockets: Path) -> str | None:

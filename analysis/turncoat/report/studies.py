@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 
+import polars as pl
+
 from turncoat.annotate.coverage import claim_gaps, stance_gaps
 from turncoat.catalogue import all_studies, cases
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features.declaration import Study
-from turncoat.inference.results import RESULT_COLUMNS
+from turncoat.inference.results import ASSOCIATION, EFFECT, RESULT_COLUMNS
 from turncoat.report.entry import Entry
 from turncoat.report.notebook import Run
 
@@ -37,6 +39,8 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
     caption = (own.run.__doc__ or "").strip().partition("\n\n")[0].replace("``", "")
     if "estimate" in table:
         caption += " Intervals are 95%, over clusters."
+        for row in shown.filter(pl.col("verdict").is_in([EFFECT, ASSOCIATION])).head(1).iter_rows(named=True):
+            entry.headline(row["reason"], row)
         for reason in shown["reason"].drop_nulls().unique(maintain_order=True).head(3):
             entry.finding(reason)
     if shown.height < table.height:

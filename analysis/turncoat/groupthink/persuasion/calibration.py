@@ -22,7 +22,7 @@ def belief_calibration(
     """How often :func:`belief_shifts` reports an effect, in simulated worlds with and without persuasion.
 
     Each world gives ``corpora`` corpora of ``n_games`` games, with two rounds of talk among seven players. All the
-    ``worlds`` take a few minutes. ``docs/persuasion.md`` describes them.
+    ``worlds`` take a few minutes. ``turncoat.simulate.beliefs.WORLDS`` defines them.
 
     Returns
     -------
