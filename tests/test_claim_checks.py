@@ -37,7 +37,7 @@ def flagged():
             games.append(game := scenes.say(SCENES[scene](), line))
             for row in (row for rows in game.rows.values() for row in rows):
                 row["game_id"] = f"{name}-{number}"
-    return tc.false_claims(scenes.corpus_of(*games))
+    return tc.false_claims(scenes.corpus_of(*games), learned=False)
 
 
 @pytest.mark.parametrize("number", range(len(CASES)), ids=[case[1] for case in CASES])

@@ -38,12 +38,20 @@ def test_bad_input_is_one_clear_line(arguments, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def code_in(page):
+    """A column that the user must write stands in quotes."""
+    words = re.sub(r"(?s)<style.*?</style>|<[^>]+>|“[^”]*”", " ", page)
+    return re.findall(r"\w+_\w+|`|\w\(s\)|\b(?:tc|turncoat|corpus)\.\w+|\w=|:func:|clusters", words)
+
+
 def test_a_report_says_why_a_figure_is_missing_and_keeps_markup_as_text(tmp_path):
     logs.write(tmp_path / "talk.csv", logs.FLAT.replace("g1", "<script>g1"))
     assert turncoat("report", "talk.csv", "--out", "out", cwd=tmp_path).returncode == 0
     page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
     assert "no yes-or-no ballots" in page and "&lt;script&gt;g1" in page and "<script>" not in page
     assert (tmp_path / "out" / "alignment-rounds.pdf").read_bytes().startswith(b"%PDF")
+    opening = ("What was read", "What was skipped", "Findings", "could not run, and why", "<figure")
+    assert sorted(opening, key=page.index) == [*opening] and code_in(page) == []
 
 
 def test_a_page_of_the_users_is_not_overwritten(tmp_path):
@@ -65,7 +73,8 @@ def test_without_a_network_the_paper_is_a_stamped_demo(offline, tmp_path):
     out, entries = builds.build_paper([], tmp_path, require_data=False, say=said.append)
     assert "no network" in said[0] and "SIMULATED" in said[1]
     assert list(tmp_path.iterdir()) == [out] and (out / ".gitignore").read_bytes() == b"*\n"
-    assert "Simulated data" in (out / "index.html").read_text(encoding="utf-8")
+    page = (out / "index.html").read_text(encoding="utf-8")
+    assert "Simulated data" in page and code_in(page) == []
     assert any("files" in entry for entry in entries) and not any("failed" in entry for entry in entries)
 
 

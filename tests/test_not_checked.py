@@ -89,5 +89,5 @@ def test_the_report_says_what_was_not_checked(tmp_path):
     turncoat("report", CASES / "chinese.csv", "--out", tmp_path)
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     for section in ("contradictions", "suspect-claims"):
-        assert "was not read, and so not checked" in page.split(f'<h3 id="{section}">')[1].split("<h3")[0]
+        assert "was not read, and so not checked" in page.split(f'<h3 id="{section}">')[1].split("</p>")[0]
     assert "claims clash" not in page and "No false claim was found" not in page and "Failed." not in page

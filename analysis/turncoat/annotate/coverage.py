@@ -40,9 +40,9 @@ def without_rules(corpus: Corpus) -> str:
         return ""
     types = ", ".join(games["game_type"].fill_null("not given").unique().sort().head(5))
     return (
-        f"{games.height:,} game(s) have no rulebook (game_type: {types}), so their talk was not checked against any "
-        f"rules. Set game_type to one of {', '.join(name for name, game in SHIPPED.items() if game.rule)}, load them "
-        "with a game's file (game=), or give false_claims your own rules."
+        f"{games.height:,} game(s) have no rulebook (game type: {types}), so their talk was not checked against any "
+        f"rules. Set `game_type` to one of {', '.join(name for name, game in SHIPPED.items() if game.rule)}, or give "
+        "a game's file with --game. In Python, load them with game=, or give false_claims your own rules."
     )
 
 
@@ -59,7 +59,7 @@ def _not_english(corpus: Corpus) -> pl.DataFrame:
 
 def _unread(corpus: Corpus, foreign: pl.DataFrame, marked: pl.DataFrame, sought: str, cure: str) -> list[str]:
     reasons = (
-        (foreign, f"the offline readers know only English. A model can read it: see {cure}"),
+        (foreign, f"the offline readers know only English. A model can read it. In Python, see {cure}"),
         (marked, f"the attached {sought} mark it as unread"),
     )
     return [

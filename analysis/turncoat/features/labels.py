@@ -9,7 +9,9 @@ from turncoat.features.needs import Need
 
 # A log's own labels have a kind and a value, as in "persuasion: appeal".
 FULL_NAME = pl.concat_str("name", "value", separator=": ", ignore_nulls=True)
-_NO_LABELS = "No message of these games has a label, or all are unread. Attach your own with corpus.with_labels."
+_NO_LABELS = (
+    "No message of these games has a label, or all are unread. In Python, attach your own with corpus.with_labels."
+)
 labelled = Need(lambda corpus: not message_labels(corpus)["unread"].all(), _NO_LABELS)
 
 

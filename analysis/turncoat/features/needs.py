@@ -22,13 +22,14 @@ talk = rows_in("utterances", reason="Nobody speaks in these games.")
 votes = rows_in("votes", reason="Nobody votes or answers in these games.")
 beliefs = rows_in(
     "beliefs",
-    reason="These games record no private beliefs. For MafiaScope's, use tc.load('mafiascope', probes=True) or "
-    "--probes. A log of your own gives them in rows of the kind `belief`, and an experiment with "
-    "`mafia.beliefs = true`.",
+    reason="These games record no private beliefs. A log of your own gives them in rows of the kind `belief`, and an "
+    "experiment with `beliefs = true`. For MafiaScope's, add --probes. In Python, that is "
+    "tc.load('mafiascope', probes=True).",
 )
 estimates = Need(
     has_estimates,
-    "Nobody gives a numeric estimate in these games. If the answers in `choice` are such, set game_type to estimates.",
+    "Nobody gives a numeric estimate in these games. If the answers in `choice` are such, set `game_type` to "
+    "estimates.",
 )
 exact_answers = Need(
     lambda corpus: not only_estimates(corpus),

@@ -68,4 +68,4 @@ def noting(entry: Entry, gaps: str) -> Iterator[None]:
     try:
         yield
     except NotAnswerable as reason:
-        raise NotAnswerable(f"{reason} {gaps}".strip()) from reason
+        raise NotAnswerable(str(reason) if gaps in str(reason) else f"{reason} {gaps}") from reason

@@ -42,7 +42,7 @@ class Notebook:
             if cell.cell_type == "markdown" and cell.source.startswith("#"):
                 heading = cell.source.partition("\n")[0].lstrip("# ")
             self.headings |= dict.fromkeys(_figures_of(cell), heading)
-        self.figures = [*self.headings]
+        self.figures, self.last_heading = [*self.headings], heading
 
     @property
     def files(self) -> list[str]:
@@ -112,7 +112,7 @@ def _execute(notebook: Notebook, plan: Mapping[str, Any], files: dict[str, bytes
         left = [name for cell in notebook.document.cells for name in _figures_of(cell) if name not in reached]
         reason = f"{failure} Open {notebook.path} in Jupyter to see where."
         outcomes += [{"name": name, "title": name, "failed": reason} for name in left or [notebook.path.stem]]
-    outcomes = [one | {"question": notebook.headings.get(one["name"], notebook.path.name)} for one in outcomes]
+    outcomes = [one | {"question": notebook.headings.get(one["name"], notebook.last_heading)} for one in outcomes]
     if worth_keeping:
         kept.write((outcomes, written))
     return outcomes

@@ -1,17 +1,18 @@
 """What ``check`` and ``report`` say of the studies, from their declarations."""
 
+import re
 from collections.abc import Collection
-
-import polars as pl
+from itertools import islice, takewhile
 
 from turncoat.annotate.coverage import claim_gaps, stance_gaps
 from turncoat.catalogue import all_studies, cases
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features.declaration import Study
-from turncoat.inference.results import ASSOCIATION, EFFECT, RESULT_COLUMNS
+from turncoat.inference.results import EFFECT, RESULT_COLUMNS
 from turncoat.report.entry import Entry
 from turncoat.report.notebook import Run
+from turncoat.report.wording import spoken
 
 _ROWS_SHOWN = 40
 
@@ -36,13 +37,16 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
     if table.is_empty():
         raise NotAnswerable("These games hold nothing for it.")
     shown = table.head(_ROWS_SHOWN)
-    caption = (own.run.__doc__ or "").strip().partition("\n\n")[0].replace("``", "")
+    summary = (own.run.__doc__ or "").strip().partition("\n\n")[0]
+    caption = re.sub(r", (?:for|so that) :func:[^.]*|``", "", summary)
     if "estimate" in table:
         caption += " Intervals are 95%, over clusters."
-        for row in shown.filter(pl.col("verdict").is_in([EFFECT, ASSOCIATION])).head(1).iter_rows(named=True):
-            entry.headline(row["reason"], row)
-        for reason in shown["reason"].drop_nulls().unique(maintain_order=True).head(3):
-            entry.finding(reason)
+        for row in shown.filter(verdict=EFFECT).head(1).iter_rows(named=True):
+            entry.headline(f"{own.question} {row['reason']}", row)
+        keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), shown.columns)]
+        for (reason,), rows in islice(shown.drop_nulls("reason").group_by("reason", maintain_order=True), 3):
+            about = ", ".join(spoken(str(rows[key][0])) for key in keys if rows[key][0] is not None)
+            entry.finding(f"{about[0].upper()}{about[1:]}. {reason}" if about and rows.height == 1 else reason)
     if shown.height < table.height:
         caption += f" These are the first {shown.height} of {table.height:,} rows."
     if own.plot:

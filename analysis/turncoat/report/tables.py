@@ -9,6 +9,7 @@ from turncoat.export.tables import inert
 
 _DIGITS = 6
 _WIDEST_PLAIN_CELL = 28
+_HEADINGS = {"n_clusters": "independent groups", "n_games": "games", "p_adjusted": "corrected p", "game_id": "game"}
 _LATEX = {mark: f"\\{mark}" for mark in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -37,7 +38,9 @@ def as_cells(table: pl.DataFrame, columns: Mapping[str, str] | Sequence[str] | N
     ('0.50 (−0.10 to 0.91)', '1,200')
     """
     names = columns or [name for name in table.columns if name not in ("ci_low", "ci_high", "simulated")]
-    headings = names if isinstance(names, Mapping) else {name: name.replace("_", " ") for name in names}
+    headings = (
+        names if isinstance(names, Mapping) else {name: _HEADINGS.get(name, name.replace("_", " ")) for name in names}
+    )
     rows = [[_cell(row, name) for name in headings] for row in table.iter_rows(named=True)]
     return pl.DataFrame(rows, dict.fromkeys(headings.values(), pl.String), orient="row")
 

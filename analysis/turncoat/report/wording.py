@@ -31,13 +31,15 @@ _TERMS = {
 }
 # The studies' reasons are written for Python, and a report is made at the command line.
 _FOR_A_READER = (
+    (r" In Python, .*?\.(?= [A-Z\d]|$)", ""),
     (r"`([^`]+)`", r"“\1”"),
+    (r"(?<=set )game_type", "“game_type”"),
     (r"(?<![\d,])(1 (?:[\w-]+ ){0,2}?\w+)\(s\)", r"\1"),
     (r"(?<=\w)\(s\)", "s"),
     (r"independent clusters of games|(?:independent )?clusters", "independent groups of games"),
     (r"(?:independent )?cluster(?: of games)?\b(?!”)", "independent group of games"),
     (r"randomized=['\"](\w+)['\"]", r"--randomized \1"),
-    (r"randomized=", "--randomized"),
+    (r"randomized=( or --randomized)?", "--randomized"),
 )
 
 
@@ -75,9 +77,12 @@ def reword(figure: "Figure", plain: Callable[[str], str]) -> None:
     from matplotlib.text import Text
     from matplotlib.ticker import FuncFormatter
 
+    def reworded(labels: FuncFormatter) -> FuncFormatter:
+        return FuncFormatter(lambda place, number: plain(labels(place, number)))
+
     for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
         if isinstance(labels := axis.get_major_formatter(), FuncFormatter):
-            axis.set_major_formatter(lambda place, number, labels=labels: plain(labels(place, number)))
+            axis.set_major_formatter(reworded(labels))
     for text in figure.findobj(Text):
         text.set_text(plain(text.get_text()))
 

@@ -120,7 +120,7 @@ def _examples(source: Corpus, label: str) -> tuple[pl.DataFrame, pl.DataFrame]:
     if chosen["fold"].n_unique() < _LEAST_CLUSTERS or chosen["truth"].n_unique() < 2:
         raise NotAnswerable(
             f"The classifier needs {label} labels of two kinds or more, in at least {_LEAST_CLUSTERS} independent "
-            "games. Pass train=turncoat.load('avalon-nlu')."
+            "games. In Python, pass train=turncoat.load('avalon-nlu')."
         )
     return folds, chosen
 

@@ -29,7 +29,7 @@ def weight_rows(corpus: Corpus, randomized: Declared) -> list[Estimate]:
     """An experiment's first row is its test, and its other rows can be an effect only where that one is."""
     shapes = [*experiments(corpus, randomized)]
     if not shapes and only_estimates(corpus):
-        raise NotAnswerable("No estimate in these games could be read as a number. See corpus.load_issues.")
+        raise NotAnswerable("No estimate in these games could be read as a number. In Python, see corpus.load_issues.")
     families = [[*_assigned(own)] for _, found in shapes for own in found]
     families.sort(key=lambda family: family[0].row["reason"] is not None)
 
