@@ -4,10 +4,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import scenes
 import turncoat as tc
 from turncoat.annotate.learned.network import NETWORK_FILE
-from turncoat.annotate.learned.reader import WORDS_FILE, shipped_reader
+from turncoat.annotate.learned.reader import THRESHOLD, WORDS_FILE, shipped_reader
 from turncoat.annotate.learned.wording import alone
 from turncoat.annotate.tracing.model import WEIGHTS_FILE
 from turncoat.annotate.tracing.terms import roster_of
@@ -25,6 +27,8 @@ def test_a_false_sentence_mostly_ranks_above_its_sound_neighbour_and_names_its_r
     keys, false, sound = zip(*PAIRS, strict=True)
     (wrong, named), (right, _) = chances(false), chances(sound)
     assert (wrong > right).sum() > 2 * (wrong < right).sum()
+    flagged = [round(100 * (own >= THRESHOLD).mean()) for own in (wrong, right)]
+    assert flagged == pytest.approx([49, 30], abs=2), "docs/false-claims.md gives these shares"
     hits = [name == key for name, key in zip(named, keys, strict=True) if name]
     assert sum(hits) > len(hits) / 2
 

@@ -23,9 +23,8 @@ def _check(game_type: str, entry: dict[str, Any]) -> Check:
 
     @check(entry["cues"], game_type)
     def misreading(s: Sentence, scene: Scene) -> Iterator[Finding]:
-        in_time = entry.get("from_day", 0) <= scene.day <= entry.get("until_day", scene.day)
         if (
-            in_time
+            scene.day <= entry.get("until_day", scene.day)
             and scene.setting.traits.issuperset(needed)
             and any(s.holds(forms))
             and ("unless" not in entry or not s.has(entry["unless"]))
