@@ -103,14 +103,13 @@ def _cooperation(games: Corpus) -> Iterator[Finding]:
     bluffs = plain.filter("bluffs")
     yield Finding(
         "Unprompted, the Demon never passes on its bluffs",
-        f"{bluffs.height} whisper(s) of a Demon name two or more of its bluffs before anyone else has (by keywords).",
+        f"Whispers in which a Demon is the first to name two or more of its bluffs (by keywords): {bluffs.height}.",
         *(plain["game_id"].n_unique(), "games", bluffs.is_empty(), bluffs),
     )
     sights = messages.filter("sight")
     yield Finding(
         "A Spy never shares what they see",
-        f"{sights.height} whisper(s) of a Spy name a good player and their true character before anyone else has "
-        "(by keywords).",
+        f"Whispers in which a Spy is the first to name a good player's true character (by keywords): {sights.height}.",
         *(games.players.filter(role="Spy").height, "games with a Spy", sights.is_empty(), sights),
     )
     yield Finding(

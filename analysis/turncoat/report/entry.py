@@ -52,7 +52,8 @@ class Entry:
         self._opening["introduction"] = self._plain(statement)
 
     def _plain(self, text: str) -> str:
-        return (for_a_reader if self._quoting else with_titles)(" ".join(text.split()))
+        text = for_a_reader(" ".join(text.split()))
+        return text if self._quoting else with_titles(text)
 
     def save(self, figure: "Figure", table: pl.DataFrame, caption: str, evidence: pl.DataFrame | None = None) -> None:
         """``table`` holds the numbers drawn, and ``evidence`` the rows of the logs behind them."""

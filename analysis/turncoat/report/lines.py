@@ -20,7 +20,8 @@ from turncoat.report.runner import Outcome
 
 # All games would add minutes to a run. These are for each corpus behind a figure.
 _GAMES_IF_MAIN, _GAMES_OTHERWISE = 4, 1
-_GAMES_IN_A_FILE, _LETTERS_QUOTED, _COLUMNS_SHOWN = 20, 160, 7
+_GAMES_IN_A_FILE, _COLUMNS_SHOWN = 20, 7
+_TOO_LONG = r"(?s)^(.{160}).+"
 
 
 def lines_folder(out: Path) -> Outputs:
@@ -69,7 +70,7 @@ def _explorer(corpus: Corpus, game_ids: list[str]) -> str:
 def _games(rows: pl.DataFrame, corpora: Mapping[str, Corpus], places: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     for (home,), part in rows.group_by("home", maintain_order=True):
         said = corpora[home].select(part["game_id"].unique()).utterances.unique(["game_id", "ref"], keep="first")
-        said = said.select("game_id", "ref", said=pl.col("text").str.head(_LETTERS_QUOTED))
+        said = said.select("game_id", "ref", said=pl.col("text").str.replace(_TOO_LONG, "$1…"))
         quoted = part.join(said, on=["game_id", "ref"], how="left", maintain_order="left")
         for (game_id,), own in quoted.group_by("game_id", maintain_order=True):
             facts = own.drop("game_id", "ref", "home", "said", "cluster", "corpus", "seq", strict=False)

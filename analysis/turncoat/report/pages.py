@@ -18,7 +18,7 @@ VERDICTS = {
     ASSOCIATION: "A pattern, cause unknown",
     NO_EVIDENCE: "Could be chance",
     NOT_IDENTIFIED: "Cause cannot be told",
-    None: "Described, not tested",
+    None: "A description",
 }
 _TITLE = "How suspicion, votes and false claims spread among people and language models"
 _KINDS = {"pdf": "PDF", "png": "PNG", "tex": "LaTeX", "csv": "Numbers", "evidence.csv": "The cases behind them"}
