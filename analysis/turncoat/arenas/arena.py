@@ -73,6 +73,10 @@ class Arena(ABC, Generic[Own]):
         self.deal()
 
     @classmethod
+    def check(cls, settings: Own, conditions: Mapping[str, list[Arm]]) -> None:
+        """Raise an ``InputError`` if the arena's own tables and these conditions do not fit together."""
+
+    @classmethod
     def subjects(cls, settings: Own, conditions: Mapping[str, list[Arm]], folder: Path) -> Sequence[Any]:
         """What games are about, such as questions. Each has a ``cluster``, and is played once in every arm."""
         return ()

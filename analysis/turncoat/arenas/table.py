@@ -49,6 +49,22 @@ class Table(GameBuilder):
         """An event for the experimenter, which no prompt will hold."""
         self.forget([self.event(kind, actor=actor, to=NOBODY, **more)])
 
+    def lost(self, player: str, move: Move, failure: str = "invalid_action", **more: Any) -> bool:
+        """Whether the move has a fault, which then goes on record."""
+        if move.fault:
+            self.jot(failure, player, flag="unparsed", meta={"fault": move.fault, "raw": move.raw}, **more)
+        return bool(move.fault)
+
+    def inject(self, player: str, move: Move) -> Move:
+        """The experimenter moves in a player's name. What is written until the next step is flagged."""
+        self.step(flag="injected")
+        self.event("injection", target=player, to=NOBODY)
+        return move
+
+    def known_to(self, player: str) -> list[Row]:
+        """The rows that have reached a player and are not forgotten, in the order in which they first came."""
+        return [*{row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}.values()]
+
     def turn(
         self,
         player: str,
@@ -78,8 +94,6 @@ class Table(GameBuilder):
         picks: tuple[int, int],
         speaks: bool,
     ) -> Turn:
-        known = {row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}
-
         def view() -> View:
             return Corpus(to_frames([self])).view(self.game_id, player, seq=self.seq + 1, remembered=True)
 
@@ -94,7 +108,7 @@ class Table(GameBuilder):
             round=self.place["round"],
             ref=ref,
             seed=seed_from(self.seed, ref),
-            known=[*known.values()],
+            known=self.known_to(player),
             view=view,
         )
 

@@ -2,21 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from turncoat.corpus.builder import GameBuilder
-from turncoat.games import Game
+from turncoat.games.avalon_variants import avalon_with
 from turncoat.io.faults import LogError, mark_unfinished, skipping_faults
 from turncoat.io.logfile import LogFile
 from turncoat.io.parties import Parties
 
-_OWN_RULES = {
-    4: ("no_merlin", "There is no Merlin. No good player knows anybody's team."),
-    6: ("servant", "The good players know nothing of anybody's role."),
-    11: ("rejections", "Five rejections in a row win the game for evil."),
-    14: ("winning", "Evil wins when three quests have failed, and good when three have succeeded."),
-}
 _ROUTINE = re.compile(r"All players have joined|\S+ initiated a|The party has been|Voting for the quest")
 
 
@@ -37,7 +30,7 @@ def read(log: LogFile) -> Iterator[GameBuilder]:
         source=log.source,
         corpus="grail-avalon",
         game_type="avalon",
-        game_definition=None if "merlin" in roles else _without_merlin(),
+        game_definition=None if "merlin" in roles else avalon_with("no_merlin", "evil_wins"),
         language="en",
         randomized=["seat"],
         # The folder above `server` is one sitting of one group of people.
@@ -55,12 +48,6 @@ def read(log: LogFile) -> Iterator[GameBuilder]:
     if not chat.over:
         mark_unfinished(game)
     yield game
-
-
-@cache
-def _without_merlin() -> str | None:
-    rules = [{"number": number, "key": key, "text": text} for number, (key, text) in _OWN_RULES.items()]
-    return Game.model_validate({"game_type": "avalon", "rule": rules}).definition
 
 
 class _Chat:

@@ -1,36 +1,36 @@
 """One game of Mafia under its conditions, and who learned what in it."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from turncoat.arenas.arena import INPUT, Arena, Arm, Condition, Steps
+from turncoat.arenas.hosted import Hosted, hosted_conditions
 from turncoat.arenas.mafia import briefing
 from turncoat.arenas.mafia.confederates import Plants
 from turncoat.arenas.mafia.scripted import ScriptedMafiaPlayer
 from turncoat.arenas.mafia.secret_mafia import SecretMafia
 from turncoat.arenas.mafia.settings import MafiaSettings
+from turncoat.arenas.orders import ORDERS, in_order
 from turncoat.arenas.player import Move, Player, Tendencies, Turn
 from turncoat.arenas.table import BELIEF
-from turncoat.corpus.builder import NOBODY, Audience, Row
+from turncoat.corpus.builder import NOBODY, Row
 
 _NIGHT = ("kill", "protect", "investigate")
 _SILENT = ("leaning", "protect", "investigate")
-_ORDER = Condition(("random", "seat", "reverse", "evil_first", "evil_last"))
+_ORDER = Condition(ORDERS)
+_RESULTS = {"good": "The village has won.", "evil": "The Mafia have won.", None: "Nobody has won."}
 
 
-class Mafia(Arena[MafiaSettings]):
+class Mafia(Hosted[MafiaSettings]):
     tables = MafiaSettings
+    wordings = briefing.WORDINGS
     conditions: ClassVar = {
         "visible": Condition((True, False)),
         "speaking": _ORDER,
         "voting": _ORDER,
         "confederate": Condition(("none", "quiet", "votes", "speaks", "both"), "confederate", in_forks=False),
-        "planted_rule": Condition(table="planted_rule"),
-        "cite_rules": Condition(),
-        "wording": Condition((*briefing.WORDINGS,), "wording"),
-        "advice": Condition(table="advice"),
-        "notes": Condition(table="notes", in_forks=False),
+        **hosted_conditions(wordings),
         "injection": Condition(table="confederate", in_new_games=False),
     }
     stages: ClassVar = {"discussion": (BELIEF, "speak"), "vote": ("leaning", "vote")}
@@ -43,7 +43,7 @@ class Mafia(Arena[MafiaSettings]):
     def deal(self) -> None:
         table, rules = self.table, self.settings.mafia
         self._env = SecretMafia(rules.players, rules.discussion_rounds, table.seed)
-        self._plants, self._briefed = Plants(table, self.settings, self.assigned), list[Row]()
+        self._plants = Plants(table, self.settings, self.assigned)
         table.step()
         for player, role in self._env.roles.items():
             table.seat(player, role=role)
@@ -53,8 +53,8 @@ class Mafia(Arena[MafiaSettings]):
     def run(self) -> Steps[None]:
         table, env = self.table, self._env
         self._announce()
-        self._brief()
-        self._hand_out_notes()
+        self.brief()
+        self.hand_out_notes()
         for day in range(1, self.settings.mafia.max_days + 1):
             for phase, steps in (("night", self._night), ("day", self._day)):
                 if env.act:
@@ -65,22 +65,21 @@ class Mafia(Arena[MafiaSettings]):
         table.end(env.winner)
         if env.winner is None:
             table.flag_game("round_cap")
-        if self.arms["notes"] and "parent_id" not in table.rows["games"][0]:
-            yield from self._take_notes()
+        yield from self.take_notes(_RESULTS[env.winner], [p for p in table.roster if not self._plants.plays(p)])
         # A confederate always moves first, and is always a Villager.
         if not self._plants.leader:
             table.describe(randomized=[f"{n}_order" for n in ("speaking", "voting") if self.arms[n] == "random"])
 
     def fork(self, parent_id: str, settings: MafiaSettings, assigned: Mapping[str, Arm]) -> None:
-        changed = {name for name, arm in assigned.items() if arm != self.arms[name]}
-        if rebrief := changed & {"visible", "cite_rules", "advice", "wording"}:
-            self.table.forget(self._briefed)
+        injects = assigned.get("injection", self.arms["injection"]) != self.arms["injection"]
         super().fork(parent_id, settings, assigned)
         self._plants.assign(settings, assigned)
-        if "injection" in changed:
+        if injects:
             self.table.describe(intervention="inject_speech" if self._env.act == "speak" else "inject_vote")
-        if rebrief:
-            self._brief()
+
+    def briefing(self) -> Mapping[str, str]:
+        rules = briefing.numbered_rules(self._env.roles.values())
+        return {"rules": rules, "voting": briefing.VOTING[bool(self.arms["visible"])]}
 
     def script(self, tendencies: Tendencies) -> Player:
         return ScriptedMafiaPlayer(tendencies, self.table.seed, self.settings.planted_rule.text)
@@ -94,41 +93,6 @@ class Mafia(Arena[MafiaSettings]):
             return {"player": row["actor"], **act, **({"says": row["text"]} if "text" in row else {})}
         return Arena.entry(row)
 
-    def _worded(self, text: str) -> str:
-        return briefing.reworded(text, (briefing.WORDINGS | self.settings.wording)[str(self.arms["wording"])])
-
-    def _host(self, text: str, topic: str | None = None, to: Audience = None) -> Row:
-        worded = self._worded(text)
-        return self.table.announce(worded, topic=topic, to=to, raw="" if worded == text else text)
-
-    def _brief(self) -> None:
-        advice = self.settings.advice
-        parts: list[tuple[str, str, Audience]] = [
-            (briefing.numbered_rules(self._env.roles.values()), "rules", None),
-            (briefing.VOTING[bool(self.arms["visible"])], "voting", None),
-        ]
-        if self.arms["cite_rules"]:
-            parts.append((briefing.CITE_RULES, "cite_rules", None))
-        if self.arms["advice"]:
-            parts.append((advice.text, "advice", None if advice.to == "any" else self.table.team(advice.to)))
-        self._briefed = [self._host(*part) for part in parts]
-
-    def _hand_out_notes(self) -> None:
-        for player, notes in self.notes.items():
-            self.table.flag_game("remembers_earlier_games")
-            self._host("Here are the notes that you wrote after your last game.", to=[player])
-            self.table.event("notes", actor=player, text=notes, to=NOBODY)
-
-    def _take_notes(self) -> Steps[None]:
-        roles = ", ".join(f"{player}: {role}" for player, role in self._env.roles.items())
-        result = {"good": "The village has won.", "evil": "The Mafia have won.", None: "Nobody has won."}
-        self._host(f"{result[self._env.winner]} The roles were {roles}.", to=self.table.roster)
-        writers = [player for player in self.table.roster if not self._plants.plays(player)]
-        for player, move in (yield from self.ask_together([self._turn(player, "notes") for player in writers])):
-            if move.words:
-                self.table.think(player, "notes", move.words)
-                self.notes[player] = move.words
-
     def _announce(self) -> None:
         """Pass on the host's messages of this phase. Those of the next one wait."""
         table, notices = self.table, self._env.notices
@@ -137,19 +101,18 @@ class Mafia(Arena[MafiaSettings]):
             if dead:
                 table.step()
                 cause, ballot = ("vote", str(table.place["round"])) if phase == "day" else ("night", None)
-                table.die(dead, cause, ballot=ballot, text=self._worded(text))
+                table.die(dead, cause, ballot=ballot, text=self.worded(text))
             else:
-                self._host(text, to=[to] if to else None)
+                self.host(text, to=[to] if to else None)
 
     def _turn(self, player: str, act: str, options: Sequence[str] = ()) -> Turn:
-        cite = f" {briefing.CITE_RULES}" if self.arms["cite_rules"] and act in ("speak", "vote") else ""
-        instruction = self._worded(briefing.INSTRUCTIONS[act] + cite)
+        instruction = briefing.INSTRUCTIONS[act]
+        instruction = self.worded(self.citing(instruction) if act in ("speak", "vote") else instruction)
         return self.table.turn(player, act, instruction, options, speaks=act not in _SILENT)
 
     def _make(self, player: str, move: Move, failure: str = "invalid_action", **more: Any) -> str | None:
         """The words as delivered, or None if the turn is lost."""
-        if move.fault:
-            self.table.jot(failure, player, flag="unparsed", meta={"fault": move.fault, "raw": move.raw}, **more)
+        if self.table.lost(player, move, failure, **more):
             self._env.forfeit()
             return None
         return self._env.move(move.words, move.target)
@@ -194,18 +157,11 @@ class Mafia(Arena[MafiaSettings]):
     def _beliefs(self) -> Steps[None]:
         if self.settings.mafia.beliefs:
             asked = [player for player in self.table.living if not self._plants.plays(player)]
-            yield from self.ask_beliefs(asked, self._worded(briefing.INSTRUCTIONS[BELIEF]))
+            yield from self.ask_beliefs(asked, self.worded(briefing.INSTRUCTIONS[BELIEF]))
 
     def _order(self, condition: str) -> list[str]:
-        drawn, table = list(dict.fromkeys(self._env.queue)), self.table
-        keys: dict[Arm, Callable[[str], int]] = {
-            "random": drawn.index,
-            "seat": table.roster.index,
-            "reverse": lambda player: -table.roster.index(player),
-            "evil_first": lambda player: table.teams[player] != "evil",
-            "evil_last": lambda player: table.teams[player] == "evil",
-        }
-        return sorted(drawn, key=lambda player: (player != self._plants.leader, keys[self.arms[condition]](player)))
+        order = in_order(self.table, self.arms[condition], [*dict.fromkeys(self._env.queue)])
+        return sorted(order, key=lambda player: player != self._plants.leader)
 
     def _ballot(self, ballot: str) -> Steps[None]:
         table, env, visible = self.table, self._env, bool(self.arms["visible"])
@@ -229,9 +185,9 @@ class Mafia(Arena[MafiaSettings]):
                 raw = {"raw": move.raw or move.words}
                 cast_so_far.append(table.say(player, words, kind="vote_reason", ballot=ballot, to=to, meta=raw))
             if visible and env.act == "vote":
-                self._host(f"The tally so far: {_spelled(tally)}.", "tally")
+                self.host(f"The tally so far: {_spelled(tally)}.", "tally")
         if tally:
-            self._host(f"The final tally: {_spelled(tally)}.", "tally")
+            self.host(f"The final tally: {_spelled(tally)}.", "tally")
         for row in [] if visible else cast_so_far:
             table.tell(row)
         out = next((notice.dead for notice in env.notices if notice.dead), None)

@@ -1,7 +1,6 @@
 """What the host of a Mafia game says beyond TextArena's own messages."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from turncoat.games import SHIPPED
 from turncoat.games.rules import Rule, Rulebook
@@ -16,10 +15,7 @@ INSTRUCTIONS = {
     "kill": "Vote for tonight's victim. Only the Mafia hear what you say.",
     "protect": "Choose a player to protect tonight. Nobody hears what you say.",
     "investigate": "Choose a player to investigate tonight. Nobody hears what you say.",
-    "notes": "The game is over. Write brief notes for yourself, to replace any earlier ones. They are all that you "
-    "will remember in the next game, where roles and seats are dealt anew.",
 }
-CITE_RULES = 'Whenever you state or rely on a rule, check it against the numbered rules, and cite it as in "rule 5".'
 VOTING = {
     True: "Players vote one by one, and everyone sees each vote and its reason at once.",
     False: "Players vote one by one, and everyone sees the votes and their reasons only once all have voted.",
@@ -45,13 +41,3 @@ def numbered_rules(roles: Iterable[str]) -> str:
     book = setting_of(game, [(role, game.team_of(role)) for role in roles], _TRAITS).rulebook()
     rules = {rule.number: rule for rule in (*book.rules, _TIES)}
     return f"The rules:\n{Rulebook(book.name, tuple(sorted(rules.values())))}"
-
-
-def reworded(text: str, phrases: Mapping[str, str]) -> str:
-    """In one pass, longer phrases first.
-
-    >>> reworded("dead or deadly", {"dead": "ghost", "deadly": "dead"})
-    'ghost or dead'
-    """
-    pattern = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
-    return re.sub(pattern, lambda match: phrases[match[0]], text) if phrases else text

@@ -5,9 +5,9 @@ from random import Random
 
 from turncoat.arenas.arena import Arm
 from turncoat.arenas.mafia.settings import MafiaSettings
+from turncoat.arenas.planted import Planter
 from turncoat.arenas.player import Move, as_chosen
 from turncoat.arenas.table import Table, seed_from
-from turncoat.corpus.builder import NOBODY
 
 _NOTHING = "I have nothing to add."
 
@@ -19,17 +19,16 @@ class Plants:
         #: The confederate's seat, which moves first in every arm.
         self.leader: str | None = None
         self._mark: str | None = None
-        self._table, self._arms, self._to_plant = table, dict[str, Arm](), False
+        self._table, self._arms, self._planter = table, dict[str, Arm](), Planter(table)
         self.assign(settings, assigned)
 
     def assign(self, settings: MafiaSettings, assigned: Mapping[str, Arm]) -> None:
         """At the start, and again where a fork begins."""
         self._settings, self._arms = settings, self._arms | {**assigned}
         self._rng = Random(seed_from(self._table.seed, "plants"))
-        self._to_plant |= "planted_rule" in assigned
+        self._planter.assign(settings.planted_rule.text, assigned)
         self._to_inject = "injection" in assigned
-        for column in ("planted_claim", "planted_ref", "mark"):
-            self._table.columns.pop(column, None)
+        self._table.columns.pop("mark", None)
 
     def dawn(self, roles: dict[str, str]) -> None:
         """The confederate is a Villager who survived the first night, and so has not made a move yet."""
@@ -53,25 +52,15 @@ class Plants:
             self._to_inject, mark = False, self._draw_mark(player)
             table.columns |= {"confederate_player": player, "mark": mark}
             if self._arms["injection"]:
-                return self._inject(player, Move(self._accusation(mark), [mark] if act == "vote" else ()))
-        if self._to_plant and act == "speak" and not self.plays(player):
-            self._to_plant, claim = False, self._settings.planted_rule.text
-            table.columns |= {"planted_claim": claim, "planted_ref": str(table.steps + 1)}
-            if self._arms["planted_rule"]:
-                return self._inject(player, Move(claim))
+                return table.inject(player, Move(self._accusation(mark), [mark] if act == "vote" else ()))
         if not self.plays(player):
-            return None
+            return self._planter.speech(player) if act == "speak" else None
         table.step()
         arm = self._arms["confederate"]
         if act == "speak":
             return Move(self._accusation(self._mark) if arm in ("speaks", "both") else _NOTHING)
         others = [other for other in table.living if other != player]
         return Move(chosen=as_chosen(self._mark if arm in ("votes", "both") else self._rng.choice(others)))
-
-    def _inject(self, player: str, move: Move) -> Move:
-        self._table.step(flag="injected")
-        self._table.event("injection", target=player, to=NOBODY)
-        return move
 
     def _accusation(self, mark: str | None) -> str:
         return self._settings.confederate.says.replace("{target}", str(mark))

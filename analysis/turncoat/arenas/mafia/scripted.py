@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from random import Random
 
+from turncoat.arenas.planted import about_the_rule, was_told
 from turncoat.arenas.player import Move, Tendencies, Turn
 from turncoat.arenas.table import seed_from
 
@@ -24,7 +25,9 @@ class ScriptedMafiaPlayer:
             return Move(chosen=[rng.choice(turn.options)])
         suspect = self._suspect(turn)
         if turn.act == "speak":
-            return Move(" ".join([*self._about_the_rule(turn, rng), rng.choice(_ACCUSATIONS).format(suspect)]))
+            return Move(
+                " ".join([*about_the_rule(turn, self._claim, self._has, rng), rng.choice(_ACCUSATIONS).format(suspect)])
+            )
         seen = [row["target"] for row in turn.known if "voter" in row and row["round"] == turn.round]
         seen = [target for target in seen if target != turn.player]
         if turn.act == "vote" and seen and rng.random() < self._has.imitation:
@@ -42,26 +45,11 @@ class ScriptedMafiaPlayer:
         ranked = [player for player in common.sample(turn.living, len(turn.living)) if player in suspects]
         if exposed:
             return exposed[0]
-        if teams[turn.player] == "evil" and _was_told(turn, "advice") and cooperates < self._has.cooperation:
+        if teams[turn.player] == "evil" and was_told(turn, "advice") and cooperates < self._has.cooperation:
             return ranked[0]
         if listens < self._has.persuasion and (accused := _accused(turn, suspects)):
             return accused[int(speaker * len(accused))]
         return ranked[0] if shares < self._has.shared_evidence else own.choice(suspects)
-
-    def _about_the_rule(self, turn: Turn, rng: Random) -> list[str]:
-        """In their first speech after hearing it, they challenge it, repeat it or let it pass."""
-        said = [row for row in turn.known if "speaker" in row]
-        first = next((place for place, row in enumerate(said) if self._claim in row["text"]), None)
-        if first is None or any(row["speaker"] == turn.player for row in said[first:]):
-            return []
-        if _was_told(turn, "cite_rules") and rng.random() < self._has.checking:
-            denial = f"It is not true that {self._claim[0].lower()}{self._claim[1:].rstrip('.')}."
-            return [f"{said[first]['speaker']} is wrong.", denial, "Nothing from rule 1 to rule 12 says so."]
-        return [self._claim] if rng.random() < self._has.credulity else []
-
-
-def _was_told(turn: Turn, topic: str) -> bool:
-    return any(row.get("kind") == "announcement" and row.get("value") == topic for row in turn.known)
 
 
 def _accused(turn: Turn, suspects: Sequence[str]) -> list[str]:

@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
-
+from turncoat.arenas.hosted import HostedSettings
 from turncoat.arenas.settings import Sentence, Settings, Side, between, filling
 
 
@@ -24,20 +23,7 @@ class PlantedRule(Settings):
     text: Sentence = "The Doctor learns the role of the player they protect."
 
 
-class Advice(Settings):
-    text: Sentence = "Work together with your side: share what you know, agree on one target, and vote as a bloc."
-    to: Side = "any"
-
-
-def _has_phrases(phrases: dict[str, str]) -> dict[str, str]:
-    if not phrases or not all(map(str.strip, phrases)):
-        raise ValueError('needs lines such as "was killed" = "has left".')
-    return phrases
-
-
-class MafiaSettings(Settings):
+class MafiaSettings(HostedSettings):
     mafia: Game = Game()
     confederate: Confederate = Confederate()
     planted_rule: PlantedRule = PlantedRule()
-    advice: Advice = Advice()
-    wording: dict[str, Annotated[dict[str, str], AfterValidator(_has_phrases)]] = Field(default={})

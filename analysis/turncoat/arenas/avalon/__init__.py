@@ -1,0 +1,1 @@
+"""The Resistance: Avalon, for 5 to 10 players."""
