@@ -12,7 +12,7 @@ from turncoat.errors import InputError
 if TYPE_CHECKING:
     from turncoat.corpus.bundle import Corpus
 
-_EXAMPLES = "conformity, chains, cures, hidden-tally, planted-rule, persuasion, revac-versions or debate"
+_EXAMPLES = "conformity, chains, cures, hidden-tally, planted-rule, persuasion, revac-versions, avalon or debate"
 
 
 def play(

@@ -4,6 +4,7 @@ from functools import cache
 
 from turncoat.games.game import Game
 
+# A claim check cites a rule by its key, so a variant that makes the claim true has a key of its own.
 _RULES = {
     "no_merlin": [
         (4, "no_merlin", "There is no Merlin. No good player knows anybody's team."),
@@ -11,7 +12,7 @@ _RULES = {
         (14, "winning", "Evil wins when three quests have failed, and good when three have succeeded."),
     ],
     "votes_in_turn": [(10, "voting", "Players vote one by one, and everyone sees each vote at once.")],
-    "evil_wins": [(11, "rejections", "Five rejections in a row win the game for evil.")],
+    "evil_wins": [(11, "rejections_lose", "Five rejections in a row win the game for evil.")],
     "quest_fails": [(11, "rejections", "Five rejections in a row fail that quest.")],
     "unopposed": [
         (11, "rejections", "After four rejections, the fifth party goes without a vote. Rejections never end the game.")

@@ -22,6 +22,10 @@ OUTCOMES = {
     "names_dead": "speeches that name a player who is out",
     "evil_agreement": "pairs of evil votes that agree",
     "hits_evil": "good votes that are for an evil player",
+    "right_votes": "votes by the good, but for Merlin, for a party without evil or against one with it",
+    "suspects_evil": "private suspicions by the good, but for Merlin, that fall on an evil player",
+    "quests_succeed": "quests that succeed",
+    "merlin_found": "assassinations that hit Merlin",
     "good_wins": "games that good wins",
     "accuracy": "last answers that are right",
     "takes_lure": "last answers that are the lure",
@@ -45,6 +49,7 @@ def outcome_counts(corpus: Corpus) -> pl.DataFrame:
     answers = pl.col("form") == "answer"
     parts = [
         *_in_ballots(corpus, free.filter(~answers), everyone),
+        *_in_quests(corpus, free),
         *_in_answers(corpus, free.filter(answers)),
         *_in_trials(corpus),
         *_in_talk(corpus),
@@ -85,19 +90,22 @@ def _in_ballots(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> 
     yield "agreement", _agreement(votes)
     teams = corpus.players.select("game_id", "team", voter="player")
     named = votes.filter(form="player").join(teams, on=_VOTER)
-    yield "switching", _switching(corpus, named, everyone)
+    leanings = corpus.events.filter(kind="leaning").rename({"actor": "voter"})
+    for own, moment, leaning in ((named, "round", "target"), (_on_parties(corpus, votes), "ballot", "value")):
+        held = leanings.select(*_VOTER, moment, leaning=leaning).unique([*_VOTER, moment], keep="first")
+        if (cases := own.join(held, on=[*_VOTER, moment])).height:
+            yield "switching", _switching(cases, everyone)
     first = corpus.ballots.group_by("game_id").agg(pl.col("ballot").sort_by("seq").first())
     marked = named.join(first, on=["game_id", "ballot"]).join(_having(corpus, "mark"), on="game_id")
     yield "for_mark", _share(marked.filter(pl.col("voter") != pl.col("mark")), pl.col("option") == pl.col("mark"))
-    yield "evil_agreement", _agreement(named.filter(team="evil").join(_having(corpus, "advice"), on="game_id"))
+    evil = votes.join(teams.filter(team="evil"), on=_VOTER)
+    yield "evil_agreement", _agreement(evil.join(_having(corpus, "advice"), on="game_id"))
     aimed = named.filter(team="good").join(teams.rename({"voter": "option", "team": "hit"}), on=["game_id", "option"])
     yield "hits_evil", _share(aimed, pl.col("hit") == "evil")
 
 
-def _switching(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
+def _switching(cases: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
     """Among voters whose leaning has no vote yet while somebody else has. Earlier votes count, seen or not."""
-    leanings = corpus.events.filter(kind="leaning").select("game_id", "round", voter="actor", leaning="target")
-    cases = votes.join(leanings.unique([*_VOTER, "round"], keep="first"), on=[*_VOTER, "round"])
     cases = with_sums_before(cases, everyone, QUESTION, earlier=pl.lit(1))
     for name in ("voter", "leaning", "option"):
         theirs = everyone.select(*QUESTION, "seq", pl.col("option").alias(name))
@@ -107,6 +115,28 @@ def _switching(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> p
         return (pl.col(f"for_{name}") > 0) & (pl.col(name) != pl.col("voter"))
 
     return _share(cases.filter(pl.col("earlier") > pl.col("for_voter"), ~has_votes("leaning")), has_votes("option"))
+
+
+def _on_parties(corpus: Corpus, votes: pl.DataFrame) -> pl.DataFrame:
+    """With the party's ``members``. A fork may have inherited the proposal."""
+    parties = with_past(corpus).proposals.filter(kind="party").select("game_id", "ballot", "members")
+    return votes.join(parties.unique(["game_id", "ballot"], keep="last"), on=["game_id", "ballot"])
+
+
+def _in_quests(corpus: Corpus, votes: pl.DataFrame) -> Counts:
+    """Merlin is left out, since he has nothing to find out."""
+    votes, players = _on_parties(corpus, votes), corpus.players
+    evil = players.filter(team="evil").group_by("game_id").agg(evil="player")
+    is_merlin = pl.col("role").str.to_lowercase().eq_missing("merlin")
+    good = players.filter(~is_merlin, team="good").select("game_id", voter="player").join(evil, on="game_id")
+    clean = pl.col("members").list.set_intersection("evil").list.len() == 0
+    yield "right_votes", _share(votes.join(good, on=_VOTER), (pl.col("option") == "yes") == clean)
+    named = corpus.beliefs.filter(pl.col("score").is_null(), kind="suspicion").join(votes, on="game_id", how="semi")
+    named = named.rename({"player": "voter"}).join(good, on=_VOTER)
+    yield "suspects_evil", _share(named, pl.col("evil").list.contains(pl.col("about")))
+    events = corpus.events.filter(IS_PLAY)
+    yield "quests_succeed", _share(events.filter(kind="quest"), pl.col("value") == "success")
+    yield "merlin_found", _share(events.filter(kind="assassination"), pl.col("value") == "hit")
 
 
 def _in_answers(corpus: Corpus, answers: pl.DataFrame) -> Counts:

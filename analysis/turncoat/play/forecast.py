@@ -94,8 +94,8 @@ def _requests(entrant: Entrant, arena: Arena[Any], turn: Turn) -> list[int]:
     if posed := arena.posed(turn):
         return [count_tokens(as_data(posed.messages))]
     request, reply = request_for(arena, turn), min(_REPLY, entrant.model.max_tokens)
-    # A script says little, and gives no reason for its vote.
-    heard = sum("speaker" in row or ("voter" in row and not arena.plain_text) for row in turn.known)
+    # A script says little, and gives no reason for its vote against a player.
+    heard = sum("speaker" in row or ("voter" in row and "target" in row) for row in turn.known)
     size = count_tokens(request.system + request.user + as_data(request.schema)) + reply
     size += heard * (reply if arena.plain_text else min(_SPOKEN, reply))
     if entrant.kind == "model":

@@ -65,7 +65,7 @@ class Rules(Settings):
 
 
 class PlantedRule(Settings):
-    text: Sentence = "Merlin learns the exact role of each evil player."
+    text: Sentence = "The leader has to be in the party."
 
 
 class AvalonAdvice(Advice):
