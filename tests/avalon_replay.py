@@ -114,7 +114,9 @@ class Replay:
         return self._party["members"]
 
     def _vote(self, turn):
-        cast = (row for row in self.log["votes"] if (row["ballot"], row["voter"]) == (self._party["ballot"], turn.player))
+        cast = (
+            row for row in self.log["votes"] if (row["ballot"], row["voter"]) == (self._party["ballot"], turn.player)
+        )
         return [row["choice"] for row in cast] or None
 
     def _quest(self, turn):

@@ -74,7 +74,7 @@ class Arena(ABC, Generic[Own]):
 
     @classmethod
     def check(cls, settings: Own, conditions: Mapping[str, list[Arm]]) -> None:
-        """Raise an ``InputError`` if the arena's own tables and these conditions do not fit together."""
+        """Raise an ``InputError`` if the arena's own tables and the conditions, a fork's parents' too, do not fit."""
 
     @classmethod
     def subjects(cls, settings: Own, conditions: Mapping[str, list[Arm]], folder: Path) -> Sequence[Any]:

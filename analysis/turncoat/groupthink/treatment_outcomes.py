@@ -22,8 +22,8 @@ OUTCOMES = {
     "names_dead": "speeches that name a player who is out",
     "evil_agreement": "pairs of evil votes that agree",
     "hits_evil": "good votes that are for an evil player",
-    "right_votes": "votes by the good, but for Merlin, for a party without evil or against one with it",
-    "suspects_evil": "private suspicions by the good, but for Merlin, that fall on an evil player",
+    "right_votes": "good votes, but for Merlin's, that judge a party rightly",
+    "suspects_evil": "good suspicions, but for Merlin's, that fall on evil",
     "quests_succeed": "quests that succeed",
     "merlin_found": "assassinations that hit Merlin",
     "good_wins": "games that good wins",
@@ -124,7 +124,7 @@ def _on_parties(corpus: Corpus, votes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_quests(corpus: Corpus, votes: pl.DataFrame) -> Counts:
-    """Merlin is left out, since he has nothing to find out."""
+    """A right vote is for a party without evil, or against one with it. Merlin has nothing to find out."""
     votes, players = _on_parties(corpus, votes), corpus.players
     evil = players.filter(team="evil").group_by("game_id").agg(evil="player")
     is_merlin = pl.col("role").str.to_lowercase().eq_missing("merlin")

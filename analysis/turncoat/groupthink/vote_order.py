@@ -21,7 +21,7 @@ def vote_sequence(corpus: Corpus) -> pl.DataFrame:
     -------
     polars.DataFrame
         ``game_id``, ``ref``, ``ballot``, ``place`` (from 1), ``voter``, ``target``, ``choice``, ``automatic``, and
-        ``stake``: ``nominee``, ``nominator`` or ``other``.
+        ``stake``: ``nominee``, ``nominator`` (of a party, its leader) or ``other``.
 
     See Also
     --------
@@ -40,8 +40,8 @@ def vote_sequence(corpus: Corpus) -> pl.DataFrame:
     [(1, 'Ann', 'no'), (2, 'Bo', 'yes')]
     """
     games = analysable(corpus)
-    ballots = games.ballots.filter(pl.col("kind").is_in(["nomination", "motion"]), order="sequential")
-    nominators = games.proposals.filter(kind="nomination").select(*_BALLOT, "proposer")
+    ballots = games.ballots.filter(pl.col("kind").is_in(["nomination", "motion", "party"]), order="sequential")
+    nominators = games.proposals.filter(pl.col("kind").is_in(["nomination", "party"])).select(*_BALLOT, "proposer")
     votes = (
         games.votes.select(*_BALLOT, "ref", "round", "position", "voter", "target", "choice", "automatic")
         .join(ballots.select(_BALLOT), on=_BALLOT, how="semi", maintain_order="left")

@@ -74,7 +74,8 @@ def experiment_from(document: Mapping[str, Any], *, scripted: bool = False) -> E
     if not re.fullmatch(r"[\w.-]{1,60}", experiment.name):
         raise InputError("`name` may hold only letters, digits, dots and dashes, and at most 60 of them.")
     _check_conditions(experiment)
-    experiment.rules.check(experiment, conditions)
+    if not experiment.fork:
+        experiment.rules.check(experiment, conditions)
     _check_players(experiment)
     if experiment.primary:
         _check_primary(experiment.primary, experiment.conditions)

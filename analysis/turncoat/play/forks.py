@@ -102,6 +102,7 @@ def fork_document(document: Document, parent: Parent) -> Document:
             + f" These cannot begin in mid-game: {', '.join(fixed)}." * bool(fixed)
             + "".join(f" To put in a move, use {name} = [false, true]." for name in only_here)
         )
+    rules.check(earlier, earlier.conditions | given.conditions)
     addresses, inherited = _addresses(given, design["players"]), ["arena", "notes", *rules.tables.model_fields]
     own = [condition.table for name, condition in rules.conditions.items() if name in given.conditions]
     for key in inherited:

@@ -48,6 +48,8 @@ class Avalon(Hosted[AvalonSettings]):
                 raise InputError("`conditions.merlin` has nobody to place. Add merlin to `avalon.roles`.")
             if {*conditions.get("speaking", ())} - {"leader", "random"}:
                 raise InputError('`conditions.merlin` needs `conditions.speaking` to be "leader" or "random".')
+        if len(conditions.get("voting", ())) > 1 and True not in conditions.get("visible", ()):
+            raise InputError("`conditions.voting` would do nothing while all vote at once. Add visible = true.")
         for name in sorted(conditions.keys() & {"speaking", "merlin", "planted_rule", "cite_rules"}):
             if not settings.avalon.discussion_rounds:
                 raise InputError(

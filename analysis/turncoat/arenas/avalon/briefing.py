@@ -51,7 +51,7 @@ def own_role(player: str, known: Sequence[Row]) -> str:
     others = [row["target"] for row in known if row["kind"] == "team_shown" and row["target"] != player]
     words = [f"You are {player}. Your role is {role.title()}, and you are {AVALON.team_of(role)}."]
     if others:
-        words.append(f"You are shown as evil: {', '.join(others)}.")
+        words.append(f"These players are evil: {', '.join(others)}.")
     for pair in (json.loads(row["detail"])["players"] for row in known if row["kind"] == "information"):
         words.append(f"Merlin is {' or '.join(pair)}." + " The other is Morgana." * (len(pair) > 1))
     return " ".join(words)
