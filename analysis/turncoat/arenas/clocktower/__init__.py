@@ -1,0 +1,1 @@
+"""Blood on the Clocktower, with the script Trouble Brewing."""
