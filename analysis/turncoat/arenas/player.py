@@ -1,17 +1,32 @@
 """The player interface. A script, a model or a person gets a turn, and gives a move."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from turncoat.arenas.settings import Chance, Settings
 from turncoat.corpus.builder import Row
 from turncoat.corpus.view import View
 
 
+class Action(NamedTuple):
+    """One thing that a turn may be used for. A model is offered it as a tool."""
+
+    name: str
+    description: str
+    options: Sequence[str] = ()
+    picks: tuple[int, int] = (0, 0)
+    speaks: bool = False
+    #: Whether a model that gives no words is asked again.
+    needs_words: bool = False
+
+
 class Turn(NamedTuple):
     """All that a player gets. ``known`` has the rows that have reached them, and ``view`` gives the same as tables.
 
     ``options`` are players, or words such as yes and no. ``picks`` is the fewest and the most of them to choose.
+    Where there are ``actions``, a move takes one, and chooses among that one's options. ``facts`` are shown beside the
+    history, such as the player's notes. ``prompt`` replaces the arena's.
     """
 
     player: str
@@ -26,14 +41,26 @@ class Turn(NamedTuple):
     seed: int
     known: Sequence[Row]
     view: Callable[[], View]
+    actions: Sequence[Action] = ()
+    facts: Mapping[str, Any] = MappingProxyType({})
+    prompt: str = ""
 
-    def objection(self, chosen: Sequence[str]) -> str | None:
+    def action(self, name: str) -> Action | None:
+        """A turn with only one action takes it unnamed."""
+        if not name and len(self.actions) <= 1:
+            return self.actions[0] if self.actions else Action("", "", self.options, self.picks, self.speaks)
+        return next((action for action in self.actions if action.name == name), None)
+
+    def objection(self, chosen: Sequence[str], action: str = "") -> str | None:
         """Why this choice is not allowed, if it is not."""
-        fewest, most = self.picks
-        if fewest <= len(chosen) == len({*chosen}.intersection(self.options)) <= most:
+        if (taken := self.action(action)) is None:
+            names = ", ".join(own.name for own in self.actions)
+            return f"the action must be one of {names}" if names else "there is no action to name"
+        fewest, most = taken.picks
+        if fewest <= len(chosen) == len({*chosen}.intersection(taken.options)) <= most:
             return None
         many = fewest if fewest == most else f"{fewest} to {most}"
-        return f"choose {many} of {', '.join(self.options)}" if self.options else "there is nothing to choose"
+        return f"choose {many} of {', '.join(taken.options)}" if taken.options else "there is nothing to choose"
 
 
 class Move(NamedTuple):
@@ -53,6 +80,8 @@ class Move(NamedTuple):
     dropped: Sequence[str] = ()
     chances: Mapping[str, float] | None = None
     on_options: float | None = None
+    #: Which of the turn's actions it takes.
+    action: str = ""
 
     @property
     def target(self) -> str | None:

@@ -15,6 +15,7 @@ from turncoat.llm.batch import Batch
 from turncoat.llm.completion import Completion, count_tokens
 from turncoat.llm.endpoint import Endpoint
 from turncoat.llm.source import Source
+from turncoat.llm.tools import ACTION, Tool, offered
 from turncoat.llm.transport import Transport
 from turncoat.terminal import printable, progress_bar
 from turncoat.thoughts import split_thoughts
@@ -24,12 +25,18 @@ Result = TypeVar("Result")
 
 
 class Request(NamedTuple):
-    """With a ``schema`` the answer is JSON. Requests that differ only in ``seed`` are separate samples."""
+    """With a ``schema`` the answer is JSON. Requests that differ only in ``seed`` are separate samples.
+
+    With ``tools``, the model calls one where it can, and the answer is the same JSON: the tool's name as ``action``,
+    beside its arguments. Any key of the schema may then be missing. ``check`` says what else is wrong with an answer.
+    """
 
     system: str
     user: str
     schema: Schema | None = None
     seed: int = 0
+    tools: Sequence[Tool] = ()
+    check: Callable[[Any], str | None] | None = None
 
 
 class Reply(NamedTuple):
@@ -105,10 +112,10 @@ class ChatModel:
 
 
 def ask(model: ChatModel, request: Request) -> Reply:
-    """A reply that is cut off or empty, or that breaks the schema, gets one turn of repair."""
+    """A reply that is cut off or empty, or that fails the schema or the check, gets one turn of repair."""
     endpoint, body = model._endpoint, _body(model, request)
     first = endpoint.cached(body) or endpoint.complete(body)
-    answer, fault = _answer_in(first, request.schema)
+    answer, fault = _answer_in(first, request)
     if not fault or first.refused:
         return Reply(answer, fault, first.text, first.prompt_tokens + first.completion_tokens, first.repaired)
     again = f"That reply cannot be used: {fault}. Answer again, briefly and in the form asked for."
@@ -116,7 +123,7 @@ def ask(model: ChatModel, request: Request) -> Reply:
     repair = body | {"messages": [*body["messages"], *turns]}
     # The first release kept broken replies too. Such a one may lead to its repair, but never has the last word.
     second = kept if (kept := endpoint.cached(repair)) and kept.is_whole else endpoint.complete(repair)
-    answer, fault = _answer_in(second, request.schema)
+    answer, fault = _answer_in(second, request)
     both = second._replace(
         prompt_tokens=first.prompt_tokens + second.prompt_tokens,
         completion_tokens=first.completion_tokens + second.completion_tokens,
@@ -128,11 +135,13 @@ def ask(model: ChatModel, request: Request) -> Reply:
     return Reply(answer, fault, second.text, both.prompt_tokens + both.completion_tokens, True)
 
 
-def _answer_in(completion: Completion, schema: Schema | None) -> tuple[Any, str | None]:
+def _answer_in(completion: Completion, request: Request) -> tuple[Any, str | None]:
     if completion.refused or completion.cut_off:
         return None, completion.refused or "it was cut off at max_tokens"
-    if schema:
-        return parse(completion.text, schema)
+    if schema := request.schema:
+        answer, fault = parse(completion.text, {**schema, "required": []} if request.tools else schema)
+        fault = fault or (request.check(answer) if request.check else None)
+        return (None, fault) if fault else (answer, None)
     said = split_thoughts(completion.text)[0].strip()
     return (said, None) if said else (None, "it is empty")
 
@@ -179,7 +188,12 @@ def as_data(value: Any) -> str:
 def as_messages(request: Request) -> list[dict[str, str]]:
     """The prompt exactly as it is sent."""
     system = request.system
-    if request.schema:
+    if request.tools:
+        system += (
+            f"\n\nAct by calling one tool. If you have no tools, answer with one JSON object that fits this schema, in "
+            f"which `{ACTION}` is what you do: {as_data(request.schema)}"
+        )
+    elif request.schema:
         system += f"\n\nAnswer with one JSON object that fits this schema: {as_data(request.schema)}"
     return [{"role": "system", "content": system}, {"role": "user", "content": request.user}]
 
@@ -189,4 +203,6 @@ def _body(model: ChatModel, request: Request) -> dict[str, Any]:
     if request.schema:
         form = {"name": "answer", "strict": True, "schema": request.schema}
         body["response_format"] = {"type": "json_schema", "json_schema": form}
+    if request.tools:
+        body |= offered(request.tools)
     return body | {"messages": as_messages(request)}

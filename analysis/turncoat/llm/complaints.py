@@ -14,7 +14,8 @@ _OPTIONS = {
 _ANY_OPTION = "|".join(_OPTIONS.values())
 # Some servers quote the request, which names every option and may hold any words.
 _ECHO = re.compile(
-    rf"""(["'])(?:{_ANY_OPTION}|type|(?:top_)?logprobs)\1: ?(?:[-\d{{]|true|["']json_schema)"""
+    rf"""(["'])(?:{_ANY_OPTION}|type|(?:top_)?logprobs|tools|tool_choice)\1: ?"""
+    r"""(?:[-\d{\[]|true|["'](?:json_schema|required|function))"""
     r"""|(["'])content\2: ?(["'])(?:\\.|(?!\3).)*"""
 )
 _UNSUPPORTED = re.compile(
@@ -38,7 +39,9 @@ _TOO_LONG = re.compile(
     r"|too many (?:input )?tokens|maximum prompt length|reduce the length|`inputs` (?:tokens|must)"
 )
 _FILTERED = re.compile(r"content.?(?:filter|policy|management)|moderation|flagged|usage polic|data_inspection")
-_NO_VALID_JSON = re.compile(r"json_validate_failed|failed to (?:generate|validate) json")
+_NO_VALID_JSON = re.compile(r"json_validate_failed|failed to (?:generate|validate) json|tool_use_failed")
+_TOOLS = re.compile(r"\btools?\b|tool.(?:choice|call|use)|function.call")
+_NEEDS_MORE = re.compile(r"requires?\b|no endpoints|must be|invalid|incompatible")
 _NO_CREDIT = re.compile(r"insufficient.(?:quota|credit|balance|funds)")
 
 
@@ -101,6 +104,17 @@ def option_named(message: str) -> str | None:
 
 def is_about_logprobs(message: str) -> bool:
     return bool(re.search(r"log.?prob", _own_words(message)))
+
+
+def lacks_tools(status: int | None, message: str) -> bool:
+    """Whether the server takes no tools, or will not make the model call one.
+
+    >>> lacks_tools(400, "tiny does not support tools"), lacks_tools(500, "the tool server is down")
+    (True, False)
+    """
+    words = _own_words(message)
+    denies = _TOOLS.search(words) and (_UNSUPPORTED.search(words) or _NEEDS_MORE.search(words))
+    return bool(denies) and status in (None, 400, 404, 422, 500, 501) and not concerns_one_request(status, message)
 
 
 def concerns_one_request(status: int | None, message: str) -> bool:

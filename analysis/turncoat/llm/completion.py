@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from turncoat.llm.tools import as_answer
+
 _CHARACTERS_IN_A_TOKEN = 3.5
 _SMALLEST_USUAL_CONTEXT = 2048
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
@@ -58,6 +60,9 @@ def read_completion(choice: Mapping[str, Any], usage: Mapping[str, Any], clean: 
         return Completion("", *used, refused=f"the model refused (refusal: {clean(refusal):.300})")
     said = "".join(part.get("text") or "" for part in parts if _is_speech(part))
     thoughts = [message.get("reasoning_content") or message.get("reasoning"), *(p for p in parts if not _is_speech(p))]
+    if calls := message.get("tool_calls"):
+        # What a model writes beside a call is not meant for others.
+        said, thoughts = as_answer(calls), [*thoughts, said]
     completion = Completion(clean(said), *used, cut_off=ending in _CUT_OFF, thought=clean(_words(thoughts)))
     return completion._replace(first_tokens=[(clean(token), chance) for token, chance in _first_tokens(choice)])
 

@@ -21,6 +21,10 @@ _FEW_LOGPROBS = 5
 # Some take no lower max_tokens.
 _FEW_TOKENS = 16
 _NO_LOGPROBS = Completion("", refused="the server gives no logprobs", dropped=("logprobs",))
+_INSTEAD = {
+    "logprobs": "Each choice is asked for in words, and counts as certain.",
+    "tools": "Each action is asked for as JSON.",
+}
 
 
 class _BrokeOff(TryAgain):
@@ -62,6 +66,8 @@ class Endpoint(Source):
         sent = {name: value for name, value in body.items() if name not in self._unsupported}
         if "top_logprobs" in self._unsupported.intersection(body):
             sent["top_logprobs"] = _FEW_LOGPROBS
+        # A request with tools also has a JSON form, which is for a server without them.
+        sent.pop("response_format" if "tools" in sent else "tool_choice", None)
         length = _FEW_TOKENS if "logprobs" in sent and "one token" in self._unsupported else body["max_tokens"]
         sent["max_tokens" if "max_tokens" in sent else "max_completion_tokens"] = length
         return sent
@@ -73,6 +79,7 @@ class Endpoint(Source):
         response = self._transport.post(sent)
         if response.status == 200 and not error_in(response.content):
             completion, dropped = self._read(response), body.keys() - sent.keys() - {"max_tokens"}
+            dropped.discard("response_format" if "tools" in sent else "tool_choice")
             if "logprobs" in sent and completion.text and not completion.first_tokens:
                 self._unsupported.add("logprobs")
                 dropped.add("logprobs")
@@ -82,6 +89,9 @@ class Endpoint(Source):
         message = complaints.message_of(error)
         if status in (None, 400, 403, 422, 501) and "logprobs" in sent and complaints.is_about_logprobs(message):
             self._unsupported.add("top_logprobs" if sent["top_logprobs"] > _FEW_LOGPROBS else "logprobs")
+            return self._ask(body)
+        if "tools" in sent and complaints.lacks_tools(status, message):
+            self._unsupported.add("tool_choice" if "tool_choice" in sent and "choice" in message else "tools")
             return self._ask(body)
         if status in (None, 400, 422, 501) and (option := complaints.unsupported_option(message, sent)):
             self._unsupported.add(option)
@@ -127,11 +137,7 @@ class Endpoint(Source):
         """Warn of what differs from the request, also when the reply comes from the cache."""
         self.dropped.update(completion.dropped)
         for option in completion.dropped:
-            instead = (
-                "Each choice is asked for in words, and counts as certain."
-                if option == "logprobs"
-                else "The server's own default applies."
-            )
+            instead = _INSTEAD.get(option, "The server's own default applies.")
             lacks = f"{body['model']} at {self.name} does not support `{option}`, so it was left out."
             self._warn(option, f"{lacks} {instead}")
         prompt = "".join(message["content"] for message in body["messages"])

@@ -2,18 +2,20 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 from turncoat.agents.revac.agent import RevacAgent
 from turncoat.arenas.arena import Arena
-from turncoat.arenas.player import Move, Turn, as_chosen
+from turncoat.arenas.player import Action, Move, Turn, as_chosen
 from turncoat.errors import InputError, naming
-from turncoat.llm.answers import object_of
+from turncoat.llm.answers import Schema, object_of
 from turncoat.llm.choices import Posed, choose
 from turncoat.llm.client import ChatModel, Request, as_data, ask
 from turncoat.llm.local.model import LocalModel
 from turncoat.llm.source import Source
+from turncoat.llm.tools import ACTION, Tool
 from turncoat.play.budget import Budget, Meter
 from turncoat.play.settings import Entrant
 from turncoat.thoughts import split_thoughts
@@ -21,18 +23,50 @@ from turncoat.thoughts import split_thoughts
 
 def request_for(arena: Arena[Any], turn: Turn, max_characters: int | None = None) -> Request:
     history = [entry for row in turn.known if (entry := arena.entry(row))]
-    facts: dict[str, Any] = {"you": turn.player, "history": history, "instruction": turn.instruction}
+    facts: dict[str, Any] = {"you": turn.player, "history": history, **turn.facts, "instruction": turn.instruction}
+    prompt = turn.prompt or arena.prompt
     if arena.plain_text:
-        return Request(arena.prompt, as_data(facts), None, turn.seed)
+        return Request(prompt, as_data(facts), None, turn.seed)
     text = {"type": "string", **({"maxLength": max_characters} if max_characters else {})}
-    form: dict[str, Any] = {"reasoning": text}
-    if turn.options:
-        facts["targets"], one = [*turn.options], {"type": "string", "enum": [*turn.options]}
-        several = {"type": "array", "items": one, "minItems": turn.picks[0], "maxItems": turn.picks[1]}
-        form["target"] = one if turn.picks == (1, 1) else several
-    if turn.speaks:
-        form["say"] = text
-    return Request(arena.prompt, as_data(facts), object_of(**form), turn.seed)
+    several = len(turn.actions) > 1
+    tools = [Tool(own.name, own.description, object_of(**_form(own, text, several))) for own in turn.actions]
+    if several:
+        # A model without tools reads here what each action allows.
+        facts["actions"] = {own.name: {"does": own.description, "targets": [*own.options]} for own in turn.actions}
+        options = [*dict.fromkeys(option for own in turn.actions for option in own.options)]
+        form = _form(Action("", "", options, (0, len(options)), speaks=True), text, several)
+    else:
+        facts |= {"targets": [*turn.options]} if turn.options else {}
+        form = _form(turn, text, several)
+    if tools:
+        form = {"reasoning": text, ACTION: {"type": "string", "enum": [tool.name for tool in tools]}} | form
+    return Request(prompt, as_data(facts), object_of(**form), turn.seed, tools, partial(_objection, turn))
+
+
+def _form(allowed: Action | Turn, text: Schema, as_list: bool) -> dict[str, Schema]:
+    form = {"reasoning": text}
+    if allowed.options:
+        one = {"type": "string", "enum": [*allowed.options]}
+        several = {"type": "array", "items": one, "minItems": allowed.picks[0], "maxItems": allowed.picks[1]}
+        form["target"] = one if allowed.picks == (1, 1) and not as_list else several
+    return form | {"say": text} if allowed.speaks else form
+
+
+def _as_move(turn: Turn, answer: Mapping[str, Any]) -> Move:
+    """The JSON form of several actions has every key, so what the chosen one has no use for is left out."""
+    name = answer.get(ACTION, "")
+    action = turn.action(name) or turn
+    words = answer.get("say", "").strip() if action.speaks else ""
+    chosen = as_chosen(answer.get("target")) if action.options else ()
+    return Move(words, chosen, answer.get("reasoning", ""), action=name)
+
+
+def _objection(turn: Turn, answer: Mapping[str, Any]) -> str | None:
+    move = _as_move(turn, answer)
+    if objection := turn.objection(move.chosen, move.action):
+        return objection
+    action = turn.action(move.action)
+    return "`say` is missing or empty" if action and action.needs_words and not move.words else None
 
 
 def connect(entrants: Sequence[Entrant]) -> dict[str, ChatModel]:
@@ -102,9 +136,4 @@ class ModelPlayer:
         reply = ask(model, request_for(self._arena, turn, self._entrant.model.max_characters))
         if reply.fault:
             return Move(fault=reply.fault)
-        if isinstance(reply.answer, str):
-            return Move(reply.answer)
-        chosen = as_chosen(reply.answer.get("target"))
-        if objection := turn.objection(chosen):
-            return Move(fault=objection)
-        return Move(reply.answer.get("say", "").strip(), chosen, reply.answer["reasoning"])
+        return Move(reply.answer) if isinstance(reply.answer, str) else _as_move(turn, reply.answer)
