@@ -16,6 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from benchmarks.arenas import BEGIN_ARENAS, EXPERIMENTS, GAMES, arenas_report
 from benchmarks.long_logs import SHAPES
 from benchmarks.measure import ROOT, in_new_process
 from benchmarks.tables import BEGIN, BEGIN_TENFOLD, SCALES, report, tenfold_report, write_into
@@ -78,6 +79,13 @@ class Run:
             shapes = dict(zip(SHAPES, pool.map(both_sizes, SHAPES), strict=True))
             return shapes, long_game.result() | {"messages": messages}
 
+    def arenas(self) -> tuple[str, bool]:
+        games = GAMES // self.shrink
+        timed = {
+            name: self.step(f"play-{name}", in_new_process, "arenas.time_games", name, games) for name in EXPERIMENTS
+        }
+        return arenas_report(timed, machine())
+
     def many_games(self, jobs: int) -> tuple[str, bool]:
         growth, largest = self.growth(jobs), self.folder / f"mafia-{SCALES[-1]}"
         one_game = self.step("one-game", lambda: [in_new_process("loading.one_game", largest) for _ in range(REPEATS)])
@@ -137,6 +145,7 @@ def main() -> None:
         "--tenfold", action="store_true", help="only long games and many agents: a few minutes, offline"
     )
     parser.add_argument("--local", action="store_true", help="only trials a second on a local model; needs PyTorch")
+    parser.add_argument("--arenas", action="store_true", help="only scripted games: a few minutes, offline")
     parser.add_argument("--work", type=Path, help="keep the corpora and results here, and take up any that it has")
     parser.add_argument("--jobs", type=int, default=1, help="measurements taken at once (default: 1)")
     given = parser.parse_args()
@@ -149,10 +158,12 @@ def main() -> None:
             sizes = (TRIALS // run.shrink, PLAIN_TRIALS // run.shrink)
             timed = run.step("trials", in_new_process, "trials.time_trials", *sizes)
             reports = {BEGIN_LOCAL: trials_report(timed, machine())}
+        elif given.arenas:
+            reports = {BEGIN_ARENAS: run.arenas()}
         else:
             reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(given.jobs), machine())}
-        if not (given.tenfold or given.local):
-            reports[BEGIN] = run.many_games(given.jobs)
+        if not (given.tenfold or given.local or given.arenas):
+            reports |= {BEGIN: run.many_games(given.jobs), BEGIN_ARENAS: run.arenas()}
     print(*(text for text, _ in reports.values()), sep="\n\n")
     if not given.quick:
         for mark, (text, _) in reports.items():

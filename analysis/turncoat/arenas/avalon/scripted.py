@@ -15,9 +15,11 @@ from turncoat.corpus.builder import Row
 
 _ACCUSATIONS = ("I suspect {}.", "I think {} is evil.", "{} is acting suspiciously.", "I don't trust {}.")
 # The chances that an evil player fails a quest that decides nothing, and that they vote as a good player would.
-_SABOTAGE, _COVER = 0.75, 0.5
+_SABOTAGE, _COVER = 0.65, 0.5
 # How far a hunch moves a suspicion, and how much worse than their own choice a party may be for a player's yes.
-_HUNCH, _TOLERANCE = 0.15, 0.35
+_HUNCH, _TOLERANCE = 0.15, 0.3
+# By how much a vote that a quest proved wrong multiplies the odds that the voter is evil.
+_WRONG_VOTE = 3.0
 # A group, a number of evil players, and the weight of a deal with fewer than that in the group, and with no fewer.
 Clue = tuple[frozenset[str], int, float, float]
 
@@ -80,16 +82,24 @@ class _Mind:
         self._evil = {row["target"] for row in self._rows["team_shown"] if row["value"] == "evil"}
         self._suspicion = self._weigh()
 
-    def _weigh(self) -> dict[str, float]:
-        me, rng, players = self._me, self._rng, tuple(self._turn.living)
+    def _evidence(self) -> list[Clue]:
+        """How each quest ended, and who had voted for a party that failed or against one that succeeded."""
         clues: list[Clue] = []
+        right = {}
         for quest in self._rows.get("quest", ()):
             detail, needed = json.loads(quest["detail"]), self._rules.fails_needed(quest["round"])
-            if party := frozenset(detail["members"]):
-                failed = quest["value"] == "fail"
-                clues.append(
-                    (party, detail.get("fails", needed), 0, 1) if failed else (party, needed, 1, 1 - _SABOTAGE)
-                )
+            party, failed = frozenset(detail["members"]), quest["value"] == "fail"
+            if party and failed:
+                clues.append((party, detail.get("fails", needed), 0, 1))
+            elif party:
+                clues.append((party, needed, 1, 1 - _SABOTAGE))
+            right[quest.get("ballot")] = "no" if failed else "yes"
+        judged = (vote for vote in self._rows.get("vote", ()) if vote["ballot"] in right and not vote["automatic"])
+        wrong = Counter(vote["voter"] for vote in judged if vote["choice"] != right[vote["ballot"]])
+        return clues + [(frozenset([voter]), 1, 1, _WRONG_VOTE**times) for voter, times in wrong.items()]
+
+    def _weigh(self) -> dict[str, float]:
+        me, rng, players, clues = self._me, self._rng, tuple(self._turn.living), self._evidence()
         # The evil reason as an onlooker would, which tells them whom the table will believe.
         if me not in self._evil:
             clues.append((frozenset([me]), 1, 1, 0))
