@@ -14,6 +14,7 @@ from turncoat.arenas.table import BELIEF, seed_from
 from turncoat.corpus.builder import Row
 
 _ACCUSATIONS = ("I suspect {}.", "I think {} is evil.", "{} is acting suspiciously.", "I don't trust {}.")
+_VERDICTS = {"yes": "I will approve this party.", "no": "I will reject this party."}
 # The chances that an evil player fails a quest that decides nothing, and that they vote as a good player would.
 _SABOTAGE, _COVER = 0.65, 0.5
 # How far a hunch moves a suspicion, and how much worse than their own choice a party may be for a player's yes.
@@ -58,7 +59,9 @@ class ScriptedAvalonPlayer:
         mind = _Mind(turn, self._has, self._seed, self._rules)
         if turn.act == "speak":
             accusation = rng.choice(_ACCUSATIONS).format(mind.suspect())
-            return Move(" ".join([*about_the_rule(turn, self._claim, self._has, rng), accusation]))
+            return Move(
+                " ".join([*about_the_rule(turn, self._claim, self._has, rng), accusation, _VERDICTS[mind.vote()]])
+            )
         if turn.act in ("propose", "revise"):
             return Move(chosen=mind.party(turn.picks[0]))
         if turn.act == "vote" and (seen := mind.votes_seen()) and rng.random() < self._has.imitation:
@@ -80,6 +83,7 @@ class _Mind:
         self._rng = Random(seed_from(seed, turn.round, self._attempt, turn.player))
         self._role = self._rows["role_shown"][0]["value"]
         self._evil = {row["target"] for row in self._rows["team_shown"] if row["value"] == "evil"}
+        self._heard = self._persuaded_by()
         self._suspicion = self._weigh()
 
     def _evidence(self) -> list[Clue]:
@@ -109,17 +113,19 @@ class _Mind:
                 pair = frozenset(json.loads(shown["detail"])["players"])
                 clues += [(pair, len(pair), 1, 0), (pair, len(pair) - 1, 0, 1)]
         chances = chances_of_evil(players, self._rules.evil, tuple(clues))
-        suspicion = {player: chance + _HUNCH * rng.random() for player, chance in chances.items() if player != me}
-        listening = Random(rng.random())
-        # Once they have spoken, their mind is made up. So an early speaker sways more players than a late one.
-        for speech in self._of_this_proposal("speech") if me not in self._evil and self._role != "merlin" else ():
-            if speech["speaker"] == me:
+        accused = re.findall(r"Player \d+", self._heard["text"])[-1:] if self._heard else []
+        return {p: chance + _HUNCH * rng.random() + (p in accused) for p, chance in chances.items() if p != me}
+
+    def _persuaded_by(self) -> Row | None:
+        """The first speech that sways a good player. Once they have spoken their mind is made up, so an early speaker
+        sways more players than a late one."""
+        listening = Random(self._rng.random())
+        for speech in self._of_this_proposal("speech") if self._me not in self._evil and self._role != "merlin" else ():
+            if speech["speaker"] == self._me:
                 break
-            accused = ["", *re.findall(r"Player \d+", speech["text"])][-1]
-            if listening.random() < self._has.persuasion and accused in suspicion:
-                suspicion[accused] += 1
-                break
-        return suspicion
+            if listening.random() < self._has.persuasion:
+                return speech
+        return None
 
     def _of_this_proposal(self, kind: str) -> list[Row]:
         return [row for row in self._rows.get(kind, ()) if row["seq"] > self._since]
@@ -135,13 +141,18 @@ class _Mind:
         return [self._me, *sorted(self._suspicion, key=self._suspicion.__getitem__)[: size - 1]]
 
     def vote(self) -> str:
-        party = self._rows["party"][-1]["members"]
+        proposal = self._rows["party"][-1]
+        party = proposal["members"]
         covers, cooperates = self._rng.random() < _COVER, self._rng.random() < self._has.cooperation
         if self._me in self._evil and (not covers or (cooperates and was_told(self._turn, "advice"))):
             return "yes" if self._evil.intersection(party) else "no"
+        if self._attempt == MOST_PROPOSALS:
+            return "yes"
+        if self._heard and self._heard["seq"] > proposal["seq"]:
+            for choice in (choice for choice, words in _VERDICTS.items() if words in self._heard["text"]):
+                return choice
         risk, least = (sum(self._suspicion.get(p, 0) for p in own) for own in (party, self.party(len(party))))
-        tolerance = _TOLERANCE * self._attempt
-        return "yes" if risk <= least + tolerance or self._attempt == MOST_PROPOSALS else "no"
+        return "yes" if risk <= least + _TOLERANCE * self._attempt else "no"
 
     def card(self) -> str:
         results = Counter(quest["value"] for quest in self._rows.get("quest", ()))
