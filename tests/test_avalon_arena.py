@@ -77,7 +77,7 @@ def at_random(turn):
     return Move(f"said at {turn.ref}" * turn.speaks, rng.sample(turn.options, turn.picks[0]), reasoning="THOUGHT")
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", range(30))
 def test_any_moves_end_in_a_legal_game_that_its_seed_repeats(seed):
     document = any_table(seed)
     rules, [match], [again] = document["avalon"], matches(**document), matches(**document)

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import polars as pl
+import pytest
 
 from avalon_replay import Replay, by_game
 
@@ -70,6 +71,7 @@ def test_avalon_agents_agree_under_their_engines_rules(public):
     assert compared(replays, *kinds) == [1240, 1061, 20, 772, 88, 188]
 
 
+@pytest.mark.full
 def test_the_replay_notices_the_board_games_rules(public):
     """Each game stops at its first such difference."""
     found = differences(replayed(public("avalon-agents"), rejections="evil_wins", count_fails=True))

@@ -22,7 +22,8 @@ def treatment_effects(table: pl.DataFrame, *, ax: Axes | None = None) -> Axes:
         names[str(number)] = f"Effect of {label(heading, 56)}"
         for row in rows.iter_rows(named=True):
             star = " *" if row["verdict"] == "effect" else ""
-            names[row["line"]] = f"{OUTCOMES[row['outcome']].capitalize()} ({row['baseline']:.0%}){star}"
+            words = OUTCOMES[row["outcome"]]
+            names[row["line"]] = f"{words[0].upper()}{words[1:]} ({row['baseline']:.0%}){star}"
     ax = axes_or_new(ax, PAGE, 0.9 + 0.2 * len(names))
     estimates(pl.concat(parts), "line", names=names, ax=ax)
     for line, tick in zip(names, ax.get_yticklabels(), strict=True):
