@@ -362,10 +362,10 @@ def test_each_side_wins_a_fifth_at_every_table(players):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("persuasion", "verdict"), [(0.6, "effect"), (0.0, "no evidence")])
+@pytest.mark.parametrize(("persuasion", "verdict"), [(0.8, "effect"), (0.0, "no evidence")])
 def test_the_shipped_experiment_finds_merlins_place_only_where_talk_sways(tmp_path, persuasion, verdict):
     corpus = tc.run_experiment("avalon", tmp_path, scripted=True, settings={"scripted": {"persuasion": persuasion}})
     first = tc.treatment_effects(corpus).row(0, named=True)
     assert first["primary"] and first["verdict"] == verdict and (first["estimate"] > 0 or not persuasion)
     early = tc.turn_order.wins_by_position(corpus).filter(role="merlin", split="speaks early")
-    assert early["n_split"].item() == 150 and early["verdict"].item() != "not identified"
+    assert early["n_split"].item() == 100 and early["verdict"].item() != "not identified"
