@@ -55,6 +55,8 @@ class Arena(ABC, Generic[Own]):
     subjects_key: ClassVar[str] = ""
     has_teams: ClassVar[bool] = True
     dead_listen: ClassVar[bool] = False
+    #: The name under which the host, who has no seat, may be given turns.
+    host_name: ClassVar[str] = ""
     #: A model's system prompt, and whether it answers in plain text or in JSON.
     prompt: ClassVar[str]
     plain_text: ClassVar[bool] = False
@@ -106,7 +108,7 @@ class Arena(ABC, Generic[Own]):
         """A move that is not allowed is refused, and changes nothing. One with a ``fault`` is always taken."""
         if player not in self.waiting:
             raise InputError(f"It is not {player}'s turn.")
-        if not move.fault and (objection := self.waiting[player].objection(move.chosen)):
+        if not move.fault and (objection := self.waiting[player].objection(move.chosen, move.action)):
             raise InputError(f"{player} cannot make that move: {objection}.")
         del self.waiting[player]
         self._moves[player] = move

@@ -28,6 +28,8 @@ class Table(GameBuilder):
         #: The game's own columns of ``games``, and its ``meta``.
         self.columns: Row = {}
         self.about: Row = {}
+        #: What each player's turns show beside their history.
+        self.facts: dict[str, Row] = {}
         self._heard: defaultdict[str, list[tuple[Row, Row]]] = defaultdict(list)
 
     def step(self, **place: Any) -> None:
@@ -110,13 +112,17 @@ class Table(GameBuilder):
             seed=seed_from(self.seed, ref),
             known=self.known_to(player),
             view=view,
+            facts=self.facts.get(player, {}),
         )
 
     def keep(self, turn: Turn, move: Move) -> Move:
         """Go to the turn's place, and write down the move as it came. Nobody learns of it by that."""
         self.place["ref"] = str(turn.ref)
-        self._write_down(turn, move)
-        self.think(turn.player, turn.act, move.reasoning)
+        if turn.player in self.teams:
+            self._write_down(turn, move)
+            self.think(turn.player, turn.act, move.reasoning)
+        else:
+            self._write_down(turn, move, reasoning=move.reasoning)
         return move
 
     def keep_belief(self, turn: Turn, move: Move) -> None:
@@ -134,13 +140,15 @@ class Table(GameBuilder):
             dropped = self.about.setdefault("dropped_options", {})
             dropped[turn.player] = sorted({*dropped.get(turn.player, ()), *move.dropped})
         target = [*move.chosen] if len(move.chosen) > 1 else move.target
-        self.add_here(
+        action = {"action": move.action} if move.action else {}
+        probe = self.add_here(
             "probes",
-            player=turn.player,
             kind=turn.act,
             question=turn.instruction,
             answer=move.raw,
-            parsed={"words": move.words, "target": target, "fault": move.fault},
+            parsed={"words": move.words, "target": target, "fault": move.fault, **action},
             flag="unparsed" if move.fault else None,
             meta={"seed": turn.seed, **tokens, **more},
         )
+        # It may be the host, whom the builder would not find in the roster.
+        probe["player"] = turn.player

@@ -233,7 +233,10 @@ class GameBuilder:
         """Declare all that has happened so far to be the inherited past of a fork."""
         self.describe(parent_id=parent_id, fork_seq=self.seq, fork_ref=self.place["ref"])
         for table, stored in schema.INHERITED.items():
-            self.rows[stored] += [row | {"origin_id": parent_id} for row in self.rows.pop(table, [])]
+            # They stay the same rows, so that they can still be forgotten.
+            for row in self.rows.pop(table, []):
+                row["origin_id"] = parent_id
+                self.rows[stored].append(row)
         for table in ("ballots", "reasoning", "load_issues"):
             self.rows.pop(table, None)
 

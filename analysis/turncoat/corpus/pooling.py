@@ -5,7 +5,7 @@ import polars as pl
 from turncoat.corpus.bundle import Corpus
 
 # Rows with these flags are in the log, but are nobody's move.
-NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale", "copy")
+NOT_PLAY = ("transport_error", "fallback", "engine_failure", "after_game", "replayed", "stale", "copy", "forced")
 IS_PLAY = pl.col("flag").is_null() | ~pl.col("flag").is_in(NOT_PLAY)
 # Chinese, Japanese and Thai put no spaces between words, so what counts words or phrases cannot read them.
 _UNSPACED = pl.col("text").str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]")

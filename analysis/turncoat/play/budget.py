@@ -78,4 +78,5 @@ class Meter:
 
 
 def _prompt_tokens(body: Body) -> int:
-    return sum(count_tokens(message["content"]) + _TOKENS_AROUND_A_MESSAGE for message in body["messages"])
+    tools = count_tokens(str(body.get("tools", "")))
+    return tools + sum(count_tokens(message["content"]) + _TOKENS_AROUND_A_MESSAGE for message in body["messages"])

@@ -140,6 +140,15 @@ def _check_primary(primary: Primary, conditions: Mapping[str, list[Arm]]) -> Non
             raise InputError(f"`primary.{key}` is {arm!r:.40}, which `conditions.{name}` lacks. Change one of them.")
 
 
+def _check_host(experiment: Experiment, entrant: Entrant, key: str) -> None:
+    """An arena asks its host under the arm ``model`` of the condition that bears the host's name."""
+    condition = experiment.rules.host_name.lower()
+    if not condition or entrant is not experiment.host:
+        raise InputError(f"{key}: the arena {experiment.arena} has no place for this host. Remove it.")
+    if "model" not in experiment.conditions.get(condition, ()) and not experiment.fork:
+        raise InputError(f'{key}: this host would never be asked. Add {condition} = "model" to [conditions].')
+
+
 def _check_players(experiment: Experiment) -> None:
     names = [entrant.name for entrant in experiment.players]
     for place, entrant in enumerate(experiment.players, 1):
@@ -149,6 +158,8 @@ def _check_players(experiment: Experiment) -> None:
             raise InputError(f"`players[{place}].kind`: the Revac agent plays only Mafia. Remove it.")
         if entrant.team != "any" and not experiment.rules.has_teams:
             raise InputError(f"`players[{place}].team`: the arena {experiment.arena} has no teams. Remove it.")
+        if entrant.team == "host":
+            _check_host(experiment, entrant, f"`players[{place}].team`")
     for side in ("good", "evil"):
         if not any(entrant.team in (side, "any") for entrant in experiment.players):
             raise InputError(f"`players.team`: nobody can play for the {side} team. Add a [[players]] table for it.")

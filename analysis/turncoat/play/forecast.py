@@ -58,7 +58,7 @@ def forecast(plan: Plan, finished: int) -> str:
             lines.append(f"WARNING: a rehearsal of this design gave no `primary.outcome`. It gave {known}.")
         lines += _power(plan, effects, len(games) / len(records))
     except NotAnswerable:
-        lines += [] if asked and len(experiment.players) < 2 else _power_of_a_contest(plan)
+        lines += [] if asked and len(experiment.seated) < 2 else _power_of_a_contest(plan)
     if not tokens:
         return "\n".join([*lines, "Tokens: none. Scripted games are SIMULATED, and no finding about any model."])
     replies = "" if has_trials(played) else f", if replies take {_REPLY} tokens"
@@ -98,6 +98,7 @@ def _requests(entrant: Entrant, arena: Arena[Any], turn: Turn) -> list[int]:
     heard = sum("speaker" in row or ("voter" in row and "target" in row) for row in turn.known)
     size = count_tokens(request.system + request.user + as_data(request.schema)) + reply
     size += heard * (reply if arena.plain_text else min(_SPOKEN, reply))
+    size += count_tokens(as_data(request.tools)) * bool(request.tools) + reply * ("notes" in turn.facts)
     if entrant.kind == "model":
         return [size]
     parts = [part for part in VERSIONS[entrant.version] if part != "tone" or not turn.options]
@@ -138,10 +139,10 @@ def _points(difference: float) -> str:
 
 def _power_of_a_contest(plan: Plan) -> list[str]:
     experiment = plan.experiment
-    if len(experiment.players) < 2:
+    if len(experiment.seated) < 2:
         return ["Power: no condition has two arms, so these games can describe, but not compare."]
     effect = min(experiment.effect, 0.5)
-    needed = games_needed(effect, question="rate", tests=len(experiment.players))["games"].item()
+    needed = games_needed(effect, question="rate", tests=len(experiment.seated))["games"].item()
     return [
         f"Power: telling apart players whose sides win {100 * effect:g} points more often takes about {needed:,} "
         "games for 80% power, or more where they share a side."

@@ -85,6 +85,7 @@ def _moves(corpus: Corpus, fork: Fork) -> dict[str, list[Recorded]]:
     for row in turns.filter((opens.any() & (opens.cum_sum() == 0)).over("game_id")).iter_rows(named=True):
         made = json.loads(row["parsed"])
         move = Move(made["words"], as_chosen(made["target"]), row["thought"] or "", row["answer"], made["fault"])
+        move = move._replace(action=made.get("action", ""))
         moves[row["game_id"]].append(Recorded(row["player"], row["kind"], row["seq"], move))
     return moves
 

@@ -23,7 +23,7 @@ class Match:
         rules, seed = experiment.rules, assignment.seed
         table = Table(assignment.game_id, seed, source=experiment.name, dead_listen=rules.dead_listen, **facts)
         self.arena = rules(table, experiment, assignment.arms, assignment.subject)
-        seated = dict(zip(table.roster, line_up(experiment.players, [*table.teams.values()], seed), strict=True))
+        seated = dict(zip(table.roster, line_up(experiment.seated, [*table.teams.values()], seed), strict=True))
         self._places = {player: experiment.players.index(entrant) for player, (entrant, _) in seated.items()}
         self._keepers = {player: keeper for player, (_, keeper) in seated.items()}
         self._notes = notes
@@ -52,6 +52,8 @@ class Match:
         """Play to the end, and give the record."""
         arena = self.arena
         players = {player: hire(entrant, arena) for player, entrant in self.entrants.items()}
+        if arena.host_name:
+            players[arena.host_name] = hire(self._experiment.host, arena)
         arena.advance()
         while arena.waiting:
             player, turn = next(iter(arena.waiting.items()))
@@ -61,7 +63,7 @@ class Match:
     def record(self) -> Row:
         """The finished game, as JSON can hold it."""
         table, experiment = self.arena.table, self._experiment
-        any_role = self.arena.has_teams and all(entrant.team == "any" for entrant in experiment.players)
+        any_role = self.arena.has_teams and all(entrant.team == "any" for entrant in experiment.seated)
         shuffled = ["seat", *["role"] * any_role, *table.rows["games"][0]["randomized"]]
         table.describe(randomized=[*shuffled, *experiment.treatments], meta=table.about)
         notes = {**self._notes, **{self._keepers[player]: words for player, words in self.arena.notes.items()}}

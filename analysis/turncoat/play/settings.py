@@ -37,7 +37,7 @@ class Entrant(Settings):
     name: str = ""
     version: str = ""
     seats: Annotated[int, between(1, 15)] = 1
-    team: Side = "any"
+    team: Literal[Side, "host"] = "any"
     model: Model = Model()
     scripted: Tendencies = Tendencies()
 
@@ -94,6 +94,16 @@ class Experiment(Settings):
     @property
     def rules(self) -> type[Arena[Any]]:
         return ARENAS[self.arena]
+
+    @property
+    def seated(self) -> list[Entrant]:
+        """The entrants that are dealt to seats."""
+        return [entrant for entrant in self.players if entrant.team != "host"]
+
+    @property
+    def host(self) -> Entrant:
+        """Who takes the host's turns, where an arena has any: its own entrant, or else the first model."""
+        return min(self.players, key=lambda entrant: (entrant.team != "host", entrant.kind == "scripted"))
 
     @property
     def treatments(self) -> dict[str, list[Arm]]:

@@ -29,7 +29,7 @@ _TOLD = (
     "executed_player",
 )
 # The prompt always holds these, whatever else is dropped.
-_NEVER_FORGOTTEN = ("role_shown", "death", "role_change")
+NEVER_FORGOTTEN = ("role_shown", "death", "role_change")
 
 
 class Storyteller:
@@ -163,7 +163,7 @@ class Storyteller:
             # Once the notes are written, the agents' history is dropped.
             rows = (row for table in ("utterances", "votes", "proposals", "events") for row in game.rows[table])
             recent = [row for row in rows if row["seq"] > self._remembered_from]
-            game.forget(row for row in recent if row.get("kind") not in _NEVER_FORGOTTEN)
+            game.forget(row for row in recent if row.get("kind") not in NEVER_FORGOTTEN)
             self._remembered_from = game.seq
 
     def _announce(self, event: Event) -> None:
