@@ -27,7 +27,7 @@ def as_answer(calls: Sequence[Mapping[str, Any]]) -> str:
     '{"target": "yes", "action": "vote"}'
     """
     call = calls[0]["function"]
-    arguments = call.get("arguments") or {}
+    arguments: Any = call.get("arguments") or {}
     with suppress(TypeError, ValueError, RecursionError):
         arguments = json.loads(arguments)
     answer = arguments if isinstance(arguments, dict) else {"unreadable_arguments": arguments}

@@ -39,7 +39,7 @@ def request_for(arena: Arena[Any], turn: Turn, max_characters: int | None = None
         facts |= {"targets": [*turn.options]} if turn.options else {}
         form = _form(turn, text, several)
     if tools:
-        form = {"reasoning": text, ACTION: {"type": "string", "enum": [tool.name for tool in tools]}} | form
+        form = {"reasoning": text, ACTION: {"type": "string", "enum": [tool.name for tool in tools]}, **form}
     return Request(prompt, as_data(facts), object_of(**form), turn.seed, tools, partial(_objection, turn))
 
 

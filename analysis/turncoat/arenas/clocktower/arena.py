@@ -150,7 +150,7 @@ class Clocktower(Hosted[ClocktowerSettings]):
 
     def _pick(self, pick: Pick) -> Steps[Sequence[str]]:
         what = briefing.NIGHT[pick.character]
-        action = Action("night_action", what, pick.options, (pick.count, pick.count))
+        action = Action("night_action", what, pick.options, (pick.picks, pick.picks))
         move = yield from self.ask(self._turn(pick.player, "night", what, action))
         return () if self.table.lost(pick.player, move) else move.chosen
 

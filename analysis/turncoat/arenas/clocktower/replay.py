@@ -117,7 +117,7 @@ class Replay:
         self._checks.append(Check(self._record.about["game_id"], row["ref"], what, logged, ruled, context))
 
     def _follow(self, rules: Rules[Any]) -> Any:
-        answer = None
+        answer: Any = None
         while True:
             try:
                 step = rules.send(answer)
@@ -250,7 +250,7 @@ class Replay:
         self._check(row, "voting order", voters, order, seats=game.players)
         for vote in votes:
             voter, choice = vote["voter"], vote["choice"]
-            allowed = day.choices(voter, yes) or [None]
+            allowed: Sequence[str | None] = day.choices(voter, yes) or (None,)
             self._check(vote, "vote", choice, choice if choice in allowed else allowed)
             yes += [voter] * (choice == "yes")
         [result] = [own for own in self._rows if own["kind"] == "ballot_result" and own["ballot"] == row["ballot"]]

@@ -18,12 +18,12 @@ class Ruling(NamedTuple):
 
 
 class Pick(NamedTuple):
-    """A player's choice at night. The answer has ``count`` of the options, or none if the turn was lost."""
+    """A player's choice at night. The answer has ``picks`` of the options, or none if the turn was lost."""
 
     player: str
     character: str
     options: Sequence[str]
-    count: int = 1
+    picks: int = 1
 
 
 class Acted(NamedTuple):
