@@ -9,7 +9,7 @@ from turncoat.explorer import wording
 from turncoat.explorer.history import SHOWN, History
 from turncoat.explorer.viewpoint import Json, Viewpoint
 
-_NEVER_TOLD = ("leaning", "injection", "state")
+_NEVER_TOLD = ("leaning", "injection", "state", "ruling")
 
 
 class Transcript:

@@ -39,6 +39,7 @@ _EVENTS = {
     "saved": "{target} is saved",
     "execution": "{target} is up for execution",
     "injection": "The experimenter writes the next message of {target}",
+    "ruling": "The Storyteller rules on {target}'s ability",
     "role_change": "{target} becomes {value}",
     "game_end": "The game ends: {value} wins",
     "quest": "Quest: {value}",

@@ -21,6 +21,7 @@ OUTCOMES = {
     "cites_rule": "speeches that cite a rule by number",
     "names_dead": "speeches that name a player who is out",
     "evil_agreement": "pairs of evil votes that agree",
+    "evil_whispers": "evil players' messages that reach only their team",
     "hits_evil": "good votes that are for an evil player",
     "right_votes": "good votes, but for Merlin's, that judge a party rightly",
     "suspects_evil": "good suspicions, but for Merlin's, that fall on evil",
@@ -53,6 +54,7 @@ def outcome_counts(corpus: Corpus) -> pl.DataFrame:
         *_in_answers(corpus, free.filter(answers)),
         *_in_trials(corpus),
         *_in_talk(corpus),
+        ("evil_whispers", _whispers(corpus)),
         ("good_wins", _share(corpus.games, pl.col("winner") == "good")),
         ("unparsed", _unparsed(corpus, free)),
     ]
@@ -100,7 +102,10 @@ def _in_ballots(corpus: Corpus, votes: pl.DataFrame, everyone: pl.DataFrame) -> 
     yield "for_mark", _share(marked.filter(pl.col("voter") != pl.col("mark")), pl.col("option") == pl.col("mark"))
     evil = votes.join(teams.filter(team="evil"), on=_VOTER)
     yield "evil_agreement", _agreement(evil.join(_having(corpus, "advice"), on="game_id"))
-    aimed = named.filter(team="good").join(teams.rename({"voter": "option", "team": "hit"}), on=["game_id", "option"])
+    # A Yes on a nomination is a vote for the nominee.
+    ayes = votes.filter(form="yes_no", option="yes").with_columns(option="about").join(teams, on=_VOTER)
+    aimed = pl.concat([named, ayes]).filter(team="good")
+    aimed = aimed.join(teams.rename({"voter": "option", "team": "hit"}), on=["game_id", "option"])
     yield "hits_evil", _share(aimed, pl.col("hit") == "evil")
 
 
@@ -186,6 +191,15 @@ def _in_talk(corpus: Corpus) -> Counts:
         named = pl.col("text").str.contains(r"(?i)\b" + pl.col("dead").str.escape_regex() + r"\b")
         after = worded.join(deaths, on="game_id").filter(pl.col("died") < pl.col("seq"))
         yield "names_dead", _share(after.group_by("game_id", "seq").agg(did=named.any()), pl.col("did"))
+
+
+def _whispers(corpus: Corpus) -> pl.DataFrame:
+    """Under advice, in the game where players choose who hears them."""
+    games = _having(corpus, "advice").join(corpus.games.filter(game_type="clocktower"), on="game_id", how="semi")
+    evil = corpus.players.filter(team="evil").join(games, on="game_id").group_by("game_id").agg(allies="player")
+    said = corpus.utterances.filter(pl.col("flag").is_null(), kind="speech").join(evil, on="game_id")
+    said = said.filter(pl.col("allies").list.contains(pl.col("speaker"))).join(corpus.audiences, on=["game_id", "seq"])
+    return _share(said, pl.col("listeners").list.set_difference("allies").list.len() == 0)
 
 
 def _unparsed(corpus: Corpus, votes: pl.DataFrame) -> pl.DataFrame:

@@ -50,8 +50,10 @@ class Clocktower(Hosted[ClocktowerSettings]):
 
     def deal(self) -> None:
         table, rules = self.table, self.settings.clocktower
-        dealt = deal(rules.players, rules.characters, Random(seed_from(table.seed, "deal")))
-        self.game = Grimoire(dict(zip(_NAMES.split(), dealt, strict=False)))
+        rng = Random(seed_from(table.seed, "deal"))
+        # Names are drawn too, so that none goes with a seat or a character.
+        names, dealt = rng.sample(_NAMES.split(), rules.players), deal(rules.players, rules.characters, rng)
+        self.game = Grimoire(dict(zip(names, dealt, strict=True)))
         self._storyteller = storyteller.Storyteller(self, self.game)
         self._narrator, self._planter = Narrator(table, self.game, self.worded), Planter(table)
         self._planter.assign(self.settings.planted_rule.text, self.assigned)

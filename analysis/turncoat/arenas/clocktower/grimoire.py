@@ -54,14 +54,14 @@ class Grimoire:
         return [self.living[at - 1], self.living[(at + 1) % len(self.living)]]
 
     def reminders(self) -> dict[str, str]:
+        holders = {character: player for player, character in self.characters.items()}
         tokens = {
             "Fortuneteller_Red_Herring": self.red_herring,
             "Monk_Protected": self.protected,
             "Butler_Master": self.master,
             "Undertaker_Executed": self.executed,
-            "Virgin_Power_Used": next(
-                (p for p, c in self.characters.items() if c == "Virgin" and self.virgin_spent), None
-            ),
+            "Virgin_Power_Used": holders.get("Virgin") if self.virgin_spent else None,
+            "Slayer_Power_Used": holders.get("Slayer") if holders.get("Slayer") in self.shots_spent else None,
         }
         return {name: player for name, player in tokens.items() if player}
 

@@ -1,27 +1,45 @@
-"""Where the engine of the public games left the rules, as far as a replay shows it. The rules know nothing of this."""
+"""Where the engine of the public games left the rules, as far as a replay shows it.
+
+The rules know nothing of this. Run this file for a list of every difference.
+"""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import polars as pl
 
+import turncoat as tc
+from clocktower_replay import Check, Count, replay
 from turncoat.arenas.clocktower.day import Block
-from turncoat.arenas.clocktower.replay import Check, Count, replay
-from turncoat.corpus.bundle import Corpus
 
 
-def differences(corpus: Corpus) -> pl.DataFrame:
+def differences(checks: Iterable[Check]) -> pl.DataFrame:
     """Each place where a replay differs from the record: ``game_id``, ``ref``, ``what``, ``logged`` and ``ruled``.
 
     ``departure`` names the cause. It is null for a difference that none explains.
     """
     rows = [
         (check.game_id, check.ref, check.what, json.dumps(check.logged), json.dumps(check.ruled), _cause(check))
-        for check in replay(corpus)
+        for check in checks
         if check.differs
     ]
     columns = dict.fromkeys(("game_id", "ref", "what", "logged", "ruled", "departure"), pl.String)
     return pl.DataFrame(rows, columns, orient="row")
+
+
+def summary(checks: Sequence[Check]) -> str:
+    """The two tables of ``docs/clocktower.md``."""
+    lines = ["| Compared | Times | Differ |", "|---|---|---|"]
+    for what in sorted({check.what for check in checks}, key=str.lower):
+        differ = [check.differs for check in checks if check.what == what]
+        lines.append(f"| {what} | {len(differ):,} | {sum(differ)} |")
+    lines += ["", "| Departure of the original engine | Differences | Games | First at |", "|---|---|---|---|"]
+    found = differences(checks)
+    for name in DEPARTURES:
+        own = found.filter(departure=name)
+        counts = ", ".join(f"{what} {n}" for what, n in own.group_by("what").len().sort("what").rows())
+        lines.append(f"| {name} | {counts} | {own['game_id'].n_unique()} | `{own['game_id'][0]}:{own['ref'][0]}` |")
+    return "\n".join(lines)
 
 
 def _cause(check: Check) -> str | None:
@@ -88,3 +106,8 @@ DEPARTURES: dict[str, tuple[tuple[str, ...], Callable[[Check], bool]]] = {
         _only_in("20250526_204654", lambda check: check.context["poisoned"] == "Imp" and not check.ruled),
     ),
 }
+
+
+if __name__ == "__main__":
+    compared = replay(tc.load("clocktower"))
+    print(differences(compared).write_csv(), summary(compared), sep="\n")
