@@ -9,7 +9,7 @@ from typing import Any
 import turncoat as tc
 
 BEGIN_ARENAS = "<!-- written by scripts/benchmark --arenas -->"
-EXPERIMENTS = ("avalon",)
+EXPERIMENTS = ("avalon", "clocktower")
 GAMES, MOST_SECONDS, LEAST_WINS = 1000, 120, 0.2
 
 
