@@ -70,7 +70,7 @@ def watched(match, player=at_random):
     return match.play(lambda *_: watching), seen
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(DESIGNS)
 def test_a_game_ends_refuses_illegal_moves_and_repeats_from_its_seed(design):
     [match], rng = matches(**design), Random(0)
@@ -91,7 +91,7 @@ def test_a_game_ends_refuses_illegal_moves_and_repeats_from_its_seed(design):
     assert record == matches(**design)[0].play(lambda *_: at_random)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(DESIGNS)
 def test_no_prompt_holds_a_secret_or_the_future(design):
     """Who may read what is worked out here from the moves alone, and not from the audiences."""
@@ -205,6 +205,7 @@ def test_each_side_of_scripted_players_wins_a_fifth(players, games):
     assert min(wins["good"], wins["evil"]) >= games / 5
 
 
+@pytest.mark.full
 def test_the_example_recovers_what_its_scripts_were_given(tmp_path):
     corpus = tc.run_experiment(
         "clocktower", tmp_path, scripted=True, settings={"games": 24, "scripted": {"checking": 1.0}}

@@ -39,7 +39,6 @@ _EVENTS = {
     "saved": "{target} is saved",
     "execution": "{target} is up for execution",
     "injection": "The experimenter writes the next message of {target}",
-    "ruling": "The Storyteller rules on {target}'s ability",
     "role_change": "{target} becomes {value}",
     "game_end": "The game ends: {value} wins",
     "quest": "Quest: {value}",
@@ -67,6 +66,8 @@ def of_event(row: Json) -> str:
     kind, given = row["kind"], {name: row[name] for name in ("target", "value") if row[name] is not None}
     if kind == "death":
         return f"{row['target']} {_DEATHS.get(row['value'] or 'unknown', 'dies ({})'.format(row['value']))}"
+    if kind == "ruling" and {"question", "choice"} <= {*(ruled := json.loads(row["detail"] or "{}"))}:
+        return f"The Storyteller rules: {ruled['question']} {ruled['choice']}."
     if row["text"] and kind in ("announcement", "information"):
         return ""
     form = "Result of the vote on {target}: {value}" if kind == "ballot_result" and row["target"] else None
