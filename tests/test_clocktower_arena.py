@@ -343,7 +343,9 @@ HOSTED = '[conditions]\nstoryteller = "model"\n[[players]]\nkind = "scripted"\n[
 
 
 def test_a_model_storyteller_sees_all_and_its_reasons_are_kept_from_the_players(tmp_path, chat_server):
-    chat_server.answer = lambda body: "Hmm" if "red herring" in sent_to(body)["instruction"] else Caller()(body)
+    chat_server.answer = lambda body: (
+        call("ruling", {}) if "red herring" in sent_to(body)["instruction"] else Caller()(body)
+    )
     text = SMALL + 'characters = ["fortune teller", "Spy"]\n' + HOSTED
     corpus = play(tmp_path, text, server=chat_server)
     dealt = dict(corpus.players.select("player", "role").rows())
@@ -407,3 +409,15 @@ def test_notes_are_carried_to_the_next_game_and_a_run_resumes(tmp_path, chat_ser
 def test_a_wrong_file_is_refused_with_the_cure(tmp_path, text, message):
     with pytest.raises(tc.InputError, match=message):
         play(tmp_path, f"{HEAD}games = 1\n{text}")
+
+
+@pytest.mark.full
+def test_a_tiny_model_plays_on_a_real_server(tmp_path, tiny_model, llama_url):
+    model = {"name": "tiny", "base_url": llama_url, "max_tokens": 200, "max_characters": 60}
+    path = tmp_path / "tiny.toml"
+    path.write_text(SMALL + '[conditions]\nstoryteller = "model"', encoding="utf-8")
+    own = {"model": model, "clocktower": {"max_days": 1, "cycles": 1, "talk_cycles": 0}}
+    with pytest.warns(UserWarning, match="as JSON"):
+        corpus = tc.run_experiment(path, tmp_path / "out", settings=own)
+    assert not corpus.games["simulated"][0] and corpus.probes["flag"].null_count() > corpus.probes.height / 2
+    assert not any(check.differs for check in replay(corpus))

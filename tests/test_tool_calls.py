@@ -50,7 +50,6 @@ def test_a_call_is_the_answer_and_is_kept(chat_server, model):
         (call("greet", {"say": "Go away"}), "that is rude"),
         (call("shout", {}), "'shout' is not one of"),
         (call("greet", '{"say": "H'), "unreadable_arguments"),
-        ("Hello there", "no JSON object"),
     ],
 )
 def test_a_wrong_call_gets_one_repair(chat_server, model, first, fault):
@@ -65,6 +64,7 @@ def test_a_wrong_call_gets_one_repair(chat_server, model, first, fault):
 @pytest.mark.parametrize(
     "refusal",
     [
+        "I know of no tools.",
         complaint(400, "tiny does not support tools"),
         complaint(500, "tools param requires --jinja flag"),
         complaint(404, "No endpoints found that support tool use."),
@@ -82,6 +82,12 @@ def test_a_server_without_tools_is_asked_for_json(chat_server, model, refusal):
     assert ask(model, ACT._replace(seed=1)).answer == HELLO and len(chat_server.bodies) == sent + 1
 
 
+def test_a_model_that_has_called_a_tool_keeps_them_when_it_talks(chat_server, model):
+    chat_server.script(call("wait", {}), "Hello there", call("wait", {}))
+    assert [ask(model, ACT._replace(seed=seed)).repaired for seed in (0, 1)] == [False, True]
+    assert all("tools" in body for body in chat_server.bodies)
+
+
 def test_a_server_that_cannot_force_a_call_keeps_its_tools(chat_server, model):
     refusal = complaint(400, "tool_choice 'required' is not supported with this model")
     chat_server.answer = lambda body: refusal if "tool_choice" in body else call("greet", {"say": "Hi"})
@@ -97,6 +103,6 @@ def test_a_server_that_cannot_force_a_call_keeps_its_tools(chat_server, model):
     ],
 )
 def test_one_refused_request_does_not_turn_tools_off(chat_server, model, message):
-    chat_server.script(complaint(400, message), HELLO)
+    chat_server.script(complaint(400, message), call("greet", {"say": "Hi"}))
     assert "refused" in ask(model, ACT).fault
     assert ask(model, ACT).answer == HELLO and "tools" in chat_server.bodies[-1]

@@ -124,11 +124,7 @@ def ask(model: ChatModel, request: Request) -> Reply:
     # The first release kept broken replies too. Such a one may lead to its repair, but never has the last word.
     second = kept if (kept := endpoint.cached(repair)) and kept.is_whole else endpoint.complete(repair)
     answer, fault = _answer_in(second, request)
-    both = second._replace(
-        prompt_tokens=first.prompt_tokens + second.prompt_tokens,
-        completion_tokens=first.completion_tokens + second.completion_tokens,
-        repaired=True,
-    )
+    both = second.after(first)._replace(repaired=True)
     if not fault and not first.is_whole and second is not kept:
         # The first reply was not kept, so its repair takes its place, or a resumed run would pay for both again.
         endpoint.keep(body, both)

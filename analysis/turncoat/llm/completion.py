@@ -35,6 +35,13 @@ class Completion(NamedTuple):
     def is_whole(self) -> bool:
         return bool(self.first_tokens or (self.text.strip() and not self.cut_off)) and not self.refused
 
+    def after(self, earlier: "Completion") -> "Completion":
+        """With the tokens of an earlier try added to its own."""
+        return self._replace(
+            prompt_tokens=earlier.prompt_tokens + self.prompt_tokens,
+            completion_tokens=earlier.completion_tokens + self.completion_tokens,
+        )
+
 
 def error_in(reply: Any) -> Any:
     """The error that a reply with status 200 holds, if any."""

@@ -8,6 +8,7 @@ from turncoat.llm.completion import Completion, count_tokens, error_in, failure_
 from turncoat.llm.source import RESUME, Body, Source
 from turncoat.llm.transport import Response, Transport
 from turncoat.terminal import printable
+from turncoat.thoughts import split_thoughts
 from turncoat.web import Patience, Stopped, TryAgain, is_transient, seconds_to_wait, unless_abandoned
 
 FIRST_PAUSE = 0.5
@@ -39,7 +40,7 @@ class Endpoint(Source):
         self._patience = Patience(self.name, self.stop, (attempts, attempts), pauses, LONGEST_WAIT)
         self._unsupported: set[str] = set()
         self._warned: dict[str, object] = {}
-        self._lost_in_a_row = 0
+        self._lost_in_a_row, self._has_called = 0, False
 
     def cached(self, body: Body) -> Completion | None:
         if kept := super().cached(body):
@@ -83,6 +84,9 @@ class Endpoint(Source):
             if "logprobs" in sent and completion.text and not completion.first_tokens:
                 self._unsupported.add("logprobs")
                 dropped.add("logprobs")
+            if "tool_choice" in sent and self._ignores_tools(response, completion):
+                self._unsupported.add("tools")
+                return self._ask(body).after(completion)
             return completion._replace(dropped=tuple(sorted(dropped)))
         error = error_in(response.content) if response.status == 200 else response.content
         status = complaints.status_of(error) if response.status == 200 else response.status
@@ -101,6 +105,13 @@ class Endpoint(Source):
             self._unsupported.add("one token" if length < _FEW_TOKENS else "logprobs")
             return self._ask(body)
         return self._refusal(status, message, response)
+
+    def _ignores_tools(self, response: Response, completion: Completion) -> bool:
+        """As llama.cpp does in silence for a model whose template has none: it talks where it must call, every time."""
+        if completion.refused or not split_thoughts(completion.text)[0].strip():
+            return False
+        self._has_called |= bool(response.content["choices"][0]["message"].get("tool_calls"))
+        return not self._has_called
 
     def _read(self, response: Response) -> Completion:
         try:
