@@ -12,7 +12,9 @@ from turncoat.errors import InputError
 if TYPE_CHECKING:
     from turncoat.corpus.bundle import Corpus
 
-_EXAMPLES = "conformity, chains, cures, hidden-tally, planted-rule, persuasion, revac-versions, avalon or debate"
+_EXAMPLES = (
+    "conformity, chains, cures, hidden-tally, planted-rule, persuasion, revac-versions, avalon, clocktower or debate"
+)
 
 
 def play(

@@ -24,7 +24,7 @@ beliefs = rows_in(
     "beliefs",
     reason="These games record no private beliefs. For MafiaScope's, use tc.load('mafiascope', probes=True) or "
     "--probes. A log of your own gives them in rows of the kind `belief`, and an experiment with "
-    "`mafia.beliefs = true` or `avalon.beliefs = true`.",
+    "`mafia.beliefs = true`, or the same under `avalon` or `clocktower`.",
 )
 estimates = Need(
     has_estimates,

@@ -97,7 +97,7 @@ def _noted(notes: str) -> Sequence[tuple[str, str]]:
 @lru_cache(maxsize=2**12)
 def _heard(speaker: str, text: str) -> dict[tuple[str, str], None]:
     if bluffs := text.partition("Safe bluffs: ")[2]:
-        return dict.fromkeys((_BLUFF, str(character_named(title))) for title in bluffs.split(", "))
+        return dict.fromkeys((_BLUFF, bluff) for title in bluffs.split(", ") if (bluff := character_named(title)))
     return dict.fromkeys((speaker, sentence) for sentence in evidence.reports_in(text))
 
 
