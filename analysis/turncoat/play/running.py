@@ -50,7 +50,8 @@ def run_experiment(
     ----------
     file : path or str
         A TOML file (see ``docs/experiments.md``), or an example: ``conformity``, ``chains``, ``cures``,
-        ``hidden-tally``, ``planted-rule``, ``persuasion``, ``revac-versions``, ``avalon``, ``clocktower`` or ``debate``.
+        ``hidden-tally``, ``planted-rule``, ``persuasion``, ``revac-versions``, ``avalon``, ``clocktower`` or
+        ``debate``.
     out : path
         A new folder, or that of an earlier run of the same design.
     scripted : bool
