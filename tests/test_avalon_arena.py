@@ -299,7 +299,9 @@ def test_beliefs_change_nothing_in_the_game():
     assert asked.beliefs.height == 6 * (asked.utterances.height + asked.ballots.height)
 
 
-@pytest.mark.parametrize(("at", "condition"), [("vote", "visible"), ("discussion", "planted_rule")])
+@pytest.mark.parametrize(
+    ("at", "condition"), [("vote", "visible"), pytest.param("discussion", "planted_rule", marks=pytest.mark.full)]
+)
 def test_forks_go_on_from_a_quest(tmp_path, at, condition):
     parents = play(tmp_path, ARENA + "games = 2\n[avalon]\nbeliefs = true")
     text = f'[fork]\nof = "out"\nday = 2\nat = "{at}"\n[conditions]\n{condition} = [false, true]'
