@@ -28,6 +28,8 @@ class Table(GameBuilder):
         #: The game's own columns of ``games``, and its ``meta``.
         self.columns: Row = {}
         self.about: Row = {}
+        #: What each player's turns show beside their history.
+        self.facts: dict[str, Row] = {}
         self._heard: defaultdict[str, list[tuple[Row, Row]]] = defaultdict(list)
 
     def step(self, **place: Any) -> None:
@@ -48,6 +50,22 @@ class Table(GameBuilder):
     def jot(self, kind: str, actor: str, **more: Any) -> None:
         """An event for the experimenter, which no prompt will hold."""
         self.forget([self.event(kind, actor=actor, to=NOBODY, **more)])
+
+    def lost(self, player: str, move: Move, failure: str = "invalid_action", **more: Any) -> bool:
+        """Whether the move has a fault, which then goes on record."""
+        if move.fault:
+            self.jot(failure, player, flag="unparsed", meta={"fault": move.fault, "raw": move.raw}, **more)
+        return bool(move.fault)
+
+    def inject(self, player: str, move: Move) -> Move:
+        """The experimenter moves in a player's name. What is written until the next step is flagged."""
+        self.step(flag="injected")
+        self.event("injection", target=player, to=NOBODY)
+        return move
+
+    def known_to(self, player: str) -> list[Row]:
+        """The rows that have reached a player and are not forgotten, in the order in which they first came."""
+        return [*{row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}.values()]
 
     def turn(
         self,
@@ -78,8 +96,6 @@ class Table(GameBuilder):
         picks: tuple[int, int],
         speaks: bool,
     ) -> Turn:
-        known = {row["seq"]: row for row, heard in self._heard[player] if "forgotten_seq" not in heard}
-
         def view() -> View:
             return Corpus(to_frames([self])).view(self.game_id, player, seq=self.seq + 1, remembered=True)
 
@@ -94,15 +110,19 @@ class Table(GameBuilder):
             round=self.place["round"],
             ref=ref,
             seed=seed_from(self.seed, ref),
-            known=[*known.values()],
+            known=self.known_to(player),
             view=view,
+            facts=self.facts.get(player, {}),
         )
 
     def keep(self, turn: Turn, move: Move) -> Move:
         """Go to the turn's place, and write down the move as it came. Nobody learns of it by that."""
         self.place["ref"] = str(turn.ref)
-        self._write_down(turn, move)
-        self.think(turn.player, turn.act, move.reasoning)
+        if turn.player in self.teams:
+            self._write_down(turn, move)
+            self.think(turn.player, turn.act, move.reasoning)
+        else:
+            self._write_down(turn, move, reasoning=move.reasoning)
         return move
 
     def keep_belief(self, turn: Turn, move: Move) -> None:
@@ -120,13 +140,15 @@ class Table(GameBuilder):
             dropped = self.about.setdefault("dropped_options", {})
             dropped[turn.player] = sorted({*dropped.get(turn.player, ()), *move.dropped})
         target = [*move.chosen] if len(move.chosen) > 1 else move.target
-        self.add_here(
+        action = {"action": move.action} if move.action else {}
+        probe = self.add_here(
             "probes",
-            player=turn.player,
             kind=turn.act,
             question=turn.instruction,
             answer=move.raw,
-            parsed={"words": move.words, "target": target, "fault": move.fault},
+            parsed={"words": move.words, "target": target, "fault": move.fault, **action},
             flag="unparsed" if move.fault else None,
             meta={"seed": turn.seed, **tokens, **more},
         )
+        # It may be the host, whom the builder would not find in the roster.
+        probe["player"] = turn.player

@@ -66,6 +66,8 @@ def of_event(row: Json) -> str:
     kind, given = row["kind"], {name: row[name] for name in ("target", "value") if row[name] is not None}
     if kind == "death":
         return f"{row['target']} {_DEATHS.get(row['value'] or 'unknown', 'dies ({})'.format(row['value']))}"
+    if kind == "ruling" and {"question", "choice"} <= {*(ruled := json.loads(row["detail"] or "{}"))}:
+        return f"The Storyteller rules: {ruled['question']} {ruled['choice']}."
     if row["text"] and kind in ("announcement", "information"):
         return ""
     form = "Result of the vote on {target}: {value}" if kind == "ballot_result" and row["target"] else None

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from turncoat.llm.tools import as_answer
+
 _CHARACTERS_IN_A_TOKEN = 3.5
 _SMALLEST_USUAL_CONTEXT = 2048
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
@@ -33,6 +35,13 @@ class Completion(NamedTuple):
     def is_whole(self) -> bool:
         return bool(self.first_tokens or (self.text.strip() and not self.cut_off)) and not self.refused
 
+    def after(self, earlier: "Completion") -> "Completion":
+        """With the tokens of an earlier try added to its own."""
+        return self._replace(
+            prompt_tokens=earlier.prompt_tokens + self.prompt_tokens,
+            completion_tokens=earlier.completion_tokens + self.completion_tokens,
+        )
+
 
 def error_in(reply: Any) -> Any:
     """The error that a reply with status 200 holds, if any."""
@@ -58,6 +67,9 @@ def read_completion(choice: Mapping[str, Any], usage: Mapping[str, Any], clean: 
         return Completion("", *used, refused=f"the model refused (refusal: {clean(refusal):.300})")
     said = "".join(part.get("text") or "" for part in parts if _is_speech(part))
     thoughts = [message.get("reasoning_content") or message.get("reasoning"), *(p for p in parts if not _is_speech(p))]
+    if calls := message.get("tool_calls"):
+        # What a model writes beside a call is not meant for others.
+        said, thoughts = as_answer(calls), [*thoughts, said]
     completion = Completion(clean(said), *used, cut_off=ending in _CUT_OFF, thought=clean(_words(thoughts)))
     return completion._replace(first_tokens=[(clean(token), chance) for token, chance in _first_tokens(choice)])
 

@@ -8,6 +8,7 @@ from turncoat.llm.completion import Completion, count_tokens, error_in, failure_
 from turncoat.llm.source import RESUME, Body, Source
 from turncoat.llm.transport import Response, Transport
 from turncoat.terminal import printable
+from turncoat.thoughts import split_thoughts
 from turncoat.web import Patience, Stopped, TryAgain, is_transient, seconds_to_wait, unless_abandoned
 
 FIRST_PAUSE = 0.5
@@ -21,6 +22,10 @@ _FEW_LOGPROBS = 5
 # Some take no lower max_tokens.
 _FEW_TOKENS = 16
 _NO_LOGPROBS = Completion("", refused="the server gives no logprobs", dropped=("logprobs",))
+_INSTEAD = {
+    "logprobs": "Each choice is asked for in words, and counts as certain.",
+    "tools": "Each action is asked for as JSON.",
+}
 
 
 class _BrokeOff(TryAgain):
@@ -35,7 +40,7 @@ class Endpoint(Source):
         self._patience = Patience(self.name, self.stop, (attempts, attempts), pauses, LONGEST_WAIT)
         self._unsupported: set[str] = set()
         self._warned: dict[str, object] = {}
-        self._lost_in_a_row = 0
+        self._lost_in_a_row, self._has_called = 0, False
 
     def cached(self, body: Body) -> Completion | None:
         if kept := super().cached(body):
@@ -62,6 +67,8 @@ class Endpoint(Source):
         sent = {name: value for name, value in body.items() if name not in self._unsupported}
         if "top_logprobs" in self._unsupported.intersection(body):
             sent["top_logprobs"] = _FEW_LOGPROBS
+        # A request with tools also has a JSON form, which is for a server without them.
+        sent.pop("response_format" if "tools" in sent else "tool_choice", None)
         length = _FEW_TOKENS if "logprobs" in sent and "one token" in self._unsupported else body["max_tokens"]
         sent["max_tokens" if "max_tokens" in sent else "max_completion_tokens"] = length
         return sent
@@ -73,15 +80,22 @@ class Endpoint(Source):
         response = self._transport.post(sent)
         if response.status == 200 and not error_in(response.content):
             completion, dropped = self._read(response), body.keys() - sent.keys() - {"max_tokens"}
+            dropped.discard("response_format" if "tools" in sent else "tool_choice")
             if "logprobs" in sent and completion.text and not completion.first_tokens:
                 self._unsupported.add("logprobs")
                 dropped.add("logprobs")
+            if "tool_choice" in sent and self._ignores_tools(response, completion):
+                self._unsupported.add("tools")
+                return self._ask(body).after(completion)
             return completion._replace(dropped=tuple(sorted(dropped)))
         error = error_in(response.content) if response.status == 200 else response.content
         status = complaints.status_of(error) if response.status == 200 else response.status
         message = complaints.message_of(error)
         if status in (None, 400, 403, 422, 501) and "logprobs" in sent and complaints.is_about_logprobs(message):
             self._unsupported.add("top_logprobs" if sent["top_logprobs"] > _FEW_LOGPROBS else "logprobs")
+            return self._ask(body)
+        if "tools" in sent and complaints.lacks_tools(status, message):
+            self._unsupported.add("tool_choice" if "tool_choice" in sent and "choice" in message else "tools")
             return self._ask(body)
         if status in (None, 400, 422, 501) and (option := complaints.unsupported_option(message, sent)):
             self._unsupported.add(option)
@@ -91,6 +105,13 @@ class Endpoint(Source):
             self._unsupported.add("one token" if length < _FEW_TOKENS else "logprobs")
             return self._ask(body)
         return self._refusal(status, message, response)
+
+    def _ignores_tools(self, response: Response, completion: Completion) -> bool:
+        """As llama.cpp does in silence for a model whose template has none: it talks where it must call, every time."""
+        if completion.refused or not split_thoughts(completion.text)[0].strip():
+            return False
+        self._has_called |= bool(response.content["choices"][0]["message"].get("tool_calls"))
+        return not self._has_called
 
     def _read(self, response: Response) -> Completion:
         try:
@@ -127,11 +148,7 @@ class Endpoint(Source):
         """Warn of what differs from the request, also when the reply comes from the cache."""
         self.dropped.update(completion.dropped)
         for option in completion.dropped:
-            instead = (
-                "Each choice is asked for in words, and counts as certain."
-                if option == "logprobs"
-                else "The server's own default applies."
-            )
+            instead = _INSTEAD.get(option, "The server's own default applies.")
             lacks = f"{body['model']} at {self.name} does not support `{option}`, so it was left out."
             self._warn(option, f"{lacks} {instead}")
         prompt = "".join(message["content"] for message in body["messages"])

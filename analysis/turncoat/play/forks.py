@@ -85,6 +85,7 @@ def _moves(corpus: Corpus, fork: Fork) -> dict[str, list[Recorded]]:
     for row in turns.filter((opens.any() & (opens.cum_sum() == 0)).over("game_id")).iter_rows(named=True):
         made = json.loads(row["parsed"])
         move = Move(made["words"], as_chosen(made["target"]), row["thought"] or "", row["answer"], made["fault"])
+        move = move._replace(action=made.get("action", ""))
         moves[row["game_id"]].append(Recorded(row["player"], row["kind"], row["seq"], move))
     return moves
 
@@ -102,6 +103,7 @@ def fork_document(document: Document, parent: Parent) -> Document:
             + f" These cannot begin in mid-game: {', '.join(fixed)}." * bool(fixed)
             + "".join(f" To put in a move, use {name} = [false, true]." for name in only_here)
         )
+    rules.check(earlier, earlier.conditions | given.conditions)
     addresses, inherited = _addresses(given, design["players"]), ["arena", "notes", *rules.tables.model_fields]
     own = [condition.table for name, condition in rules.conditions.items() if name in given.conditions]
     for key in inherited:
