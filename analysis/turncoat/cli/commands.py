@@ -12,6 +12,7 @@ from turncoat.cli.common import say
 from turncoat.cli.explore import explore
 from turncoat.cli.export import export
 from turncoat.cli.figures import paper, report
+from turncoat.cli.host import host
 from turncoat.cli.play import play
 from turncoat.cli.tune import tune
 from turncoat.errors import TurncoatError
@@ -24,6 +25,7 @@ app.command()(tune)
 app.command()(check)
 app.command()(export)
 app.command()(play)
+app.command()(host)
 app.command()(explore)
 
 

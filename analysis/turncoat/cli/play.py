@@ -34,12 +34,8 @@ def play(
     from turncoat.features.trials import has_trials
     from turncoat.play.running import plan_experiment, run_experiment
 
-    settings = _given(games=games, seed=seed, budget=budget, concurrency=concurrency)
-    for other, given in {"--model": model, "--base-url": base_url, "--scripted": scripted}.items():
-        if given and local is not None:
-            raise InputError(f"{other} does not go with --local. Give one of them.")
-    chosen = {"name": local, "local": True} if local is not None else _given(name=model, base_url=base_url)
-    settings |= _given(model=chosen or None)
+    settings = given(games=games, seed=seed, budget=budget, concurrency=concurrency)
+    settings |= model_settings(model, base_url, local, scripted)
     if dry_run:
         say(plan_experiment(file, scripted=scripted, settings=settings))
         return
@@ -62,8 +58,16 @@ def play(
     say(f"For figures: turncoat report {out}")
 
 
-def _given(**options: Any) -> dict[str, Any]:
+def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def model_settings(model: str | None, base_url: str | None, local: str | None, scripted: bool) -> dict[str, Any]:
+    for other, value in {"--model": model, "--base-url": base_url, "--scripted": scripted}.items():
+        if value and local is not None:
+            raise InputError(f"{other} does not go with --local. Give one of them.")
+    chosen = {"name": local, "local": True} if local is not None else given(name=model, base_url=base_url)
+    return given(model=chosen or None)
 
 
 def _show_results(corpus: "Corpus", only_primary: bool) -> None:

@@ -36,10 +36,12 @@ class Journal:
         self.out, self._folder = out, out / _FOLDER
         self.ledger, self._header = self._folder / "tokens.txt", self._folder / "design.json"
         self._lock = self._folder / "lock"
+        #: People cannot be asked again, so the moves of their games are kept here as they are made.
+        self.moves = self._folder / "moves"
         self._experiment, self._fingerprint = experiment, dict(fingerprint)
         if out.exists() and not out.is_dir():
             raise InputError(f"{out} is a file. Give a folder to write to.")
-        if not (self.finished() or _claim(self._header)):
+        if not (self.begun() or _claim(self._header)):
             # A run that was stopped at its very start has left only its empty lock.
             for path in (*out.glob("[!.]*"), *self._folder.glob("[!.]*")):
                 if not (path.is_dir() if path == self._folder else path == self._lock and not path.stat().st_size):
@@ -63,7 +65,7 @@ class Journal:
             raise InputError(f"Another run is writing to {self.out}. Wait for it, or choose another folder.") from None
         try:
             self._check_design()
-            if not self.finished():
+            if not self.begun():
                 design = self._experiment.design(whole=False) | self._fingerprint
                 _write(self._header, {"version": VERSION, "design": design}, indent=1)
             yield
@@ -72,6 +74,9 @@ class Journal:
 
     def finished(self) -> list[str]:
         return sorted(path.stem for path in (self._folder / "games").glob("*.json"))
+
+    def begun(self) -> bool:
+        return bool(self.finished()) or any(self.moves.glob("*.jsonl"))
 
     def write(self, game_id: str, record: Row) -> None:
         _write(self._file(game_id), record)
@@ -91,7 +96,7 @@ class Journal:
         return self._folder / "games" / f"{game_id}.json"
 
     def _check_design(self) -> None:
-        if not self.finished():
+        if not self.begun():
             return
         try:
             header = json.loads(self._header.read_bytes())
@@ -109,6 +114,12 @@ class Journal:
                 f"{self.out} holds games that were played with another `{key}`{hint}. "
                 "Put that back to resume them, or choose another folder."
             )
+
+
+def recorded_seed(out: Path) -> int | None:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return int(json.loads((out / _FOLDER / "design.json").read_bytes())["design"]["seed"])
+    return None
 
 
 def _write(path: Path, content: Mapping[str, Any], indent: int | None = None) -> None:

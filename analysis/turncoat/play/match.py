@@ -16,11 +16,17 @@ Hire = Callable[[Entrant, Arena[Any]], Player]
 
 
 class Match:
-    """``notes`` are what each copy of an entrant wrote after its last game."""
+    """``notes`` are what each copy of an entrant wrote after its last game. ``kind`` is a subclass of the arena."""
 
-    def __init__(self, experiment: Experiment, assignment: Assignment, notes: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        experiment: Experiment,
+        assignment: Assignment,
+        notes: Mapping[str, str],
+        kind: type[Arena[Any]] | None = None,
+    ) -> None:
         facts = {"game_type": experiment.arena, "cluster": assignment.cluster, "language": "en"}
-        rules, seed = experiment.rules, assignment.seed
+        rules, seed = kind or experiment.rules, assignment.seed
         table = Table(assignment.game_id, seed, source=experiment.name, dead_listen=rules.dead_listen, **facts)
         self.arena = rules(table, experiment, assignment.arms, assignment.subject)
         seated = dict(zip(table.roster, line_up(experiment.players, [*table.teams.values()], seed), strict=True))

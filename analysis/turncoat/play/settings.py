@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, create_model
 from turncoat.arenas import ARENAS
 from turncoat.arenas.arena import Arena, Arm
 from turncoat.arenas.player import Tendencies
-from turncoat.arenas.settings import ONE_OR_MORE, Settings, Side, between
+from turncoat.arenas.settings import ONE_OR_MORE, Sentence, Settings, Side, between
 
 VERSION = 1
 Count = Annotated[int, between(1, 1_000_000)]
@@ -53,6 +53,17 @@ class Fork(Settings):
     games: Annotated[list[str], ONE_OR_MORE] = Field(default=[])
 
 
+class Hosting(Settings):
+    """For ``turncoat host``: see ``docs/host.md``."""
+
+    people: Annotated[int, between(1, 10)] | None = None
+    tables: Annotated[int, between(1, 1000)] = 1
+    consent: Sentence | None = None
+    turn_seconds: Annotated[float, between(1, 86_400)] = 200.0
+    vote_seconds: Annotated[float, between(1, 86_400)] = 60.0
+    agent_seconds: Annotated[float, between(0, 600)] = 2.0
+
+
 def _an_arm(value: Any) -> Any:
     if not isinstance(value, Arm):
         raise ValueError("must be true or false, or a text in quotes.")
@@ -90,6 +101,7 @@ class Experiment(Settings):
     notes: Notes = Notes()
     fork: Fork | None = None
     primary: Primary | None = None
+    host: Hosting = Field(default=Hosting(), exclude=True)
 
     @property
     def rules(self) -> type[Arena[Any]]:
