@@ -1,6 +1,5 @@
 """``turncoat host``."""
 
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,8 +12,7 @@ from turncoat.cli.play import given, model_settings
 from turncoat.errors import InputError
 
 if TYPE_CHECKING:
-    from turncoat.host.links import Links
-    from turncoat.host.room import Room
+    from turncoat.host.serving import Service
 
 
 def _network(name: str, explanation: str, **limits: Any) -> Any:
@@ -51,7 +49,7 @@ def host(
         raise InputError("The browser table needs a web server. In a clone of turncoat: pip install '.[host]'")
     from turncoat.host.links import Links, check_url
     from turncoat.host.room import Room
-    from turncoat.host.serving import serve
+    from turncoat.host.serving import Service
 
     check_url(url)
     out = (out or Path("runs", f"{Path(file).stem}-hosted")).expanduser()
@@ -59,18 +57,20 @@ def host(
     room = Room(file, out, settings | model_settings(model, base_url, local, scripted), scripted=scripted)
     with room.journal.open():
         room.load()
-        links = Links(out, resumed=room.resumed, address=listen, port=port, url=url)
-        serve(room, links, partial(_announce, room, links))
+        service = Service(room, Links(out, resumed=room.resumed, address=listen, port=port, url=url))
+        _announce(service)
+        service.run()
 
 
-def _announce(room: "Room", links: "Links", seats: list[list[str]], desk: str) -> None:
+def _announce(service: "Service") -> None:
+    room, links, seats = service.room, service.links, service.seats
     all_over = all(table.sitting.over for table in room.tables)
     for number, (table, own) in enumerate(zip(room.tables, seats, strict=True), 1):
         sitting = table.sitting
         say(f"Table {number}, {sitting.game_id}{': over' if sitting.over else ': resumed' * sitting.started}")
         for person in sitting.playing if all_over or not sitting.over else ():
             say(f"  Person {person.number + 1}: {own[person.number]}")
-    say(f"Researcher: {desk}")
+    say(f"Researcher: {service.desk}")
     if len(seats[0]) < room.players:
         say(f"The other seats go to: {', '.join(entrant.name for entrant in room.experiment.players)}.")
     if all_over:

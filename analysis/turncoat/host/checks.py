@@ -89,7 +89,7 @@ def from_researcher(table: Live, order: Order) -> Row:
     if sitting.over:
         raise Refusal("That game is over.")
     if order.do == "hand_over":
-        if order.person not in (person.number for person in sitting.playing):
+        if order.person not in [person.number for person in sitting.playing]:
             raise Refusal("No person has that seat.")
         return {"do": order.do, "person": order.person}
     if order.do == "start":

@@ -36,7 +36,7 @@ class Links:
         self.in_the_clear = address not in ("127.0.0.1", "::1") and not self.base.startswith("https:")
 
     def token(self, *whose: object) -> str:
-        """144 bits, in letters and digits, which no mail program breaks or trims."""
+        """145 bits, in letters and digits, which no mail program breaks or trims."""
         return base64.b32encode(hmac.digest(self._key, repr(whose).encode(), "sha256")).decode()[:29].lower()
 
 
@@ -60,7 +60,8 @@ def _listen(address: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
     except (OSError, TypeError) as error:
-        why = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else "no such address"
+        number = getattr(error, "errno", None) or 0
+        why = os.strerror(number) if number > 0 else "no such address"
         raise InputError(
             f"Cannot listen on {address}{f', port {port}' * bool(port)} ({why}). "
             "Stop what uses that port, or give another --port or --listen."

@@ -25,7 +25,7 @@ class NamedAvalon(Avalon):
     def draw(self) -> Deal:
         roles, leader, speakers = super().draw()
         name = {player: self.subject.get(seat, player) for seat, player in enumerate(roles)}
-        return Deal({name[player]: role for player, role in roles.items()}, name[leader], [*map(name.get, speakers)])
+        return Deal({name[p]: role for p, role in roles.items()}, name[leader], [name[p] for p in speakers])
 
 
 def open_seats(experiment: Experiment, game: Assignment) -> list[int]:

@@ -87,7 +87,7 @@ def _own(sitting: Sitting, person: Person) -> Row:
     turn, last = sitting.waiting.get(person.name), None
     if person.last:
         entry, step = person.last
-        last = {"act": entry["act"], "late": entry["by"] == "clock"}
+        last = {"act": entry["act"], "late": entry["by"] == "clock", "number": person.moves}
         last["chosen"] = entry["move"].get("chosen") if step is sitting.step else None
     asked = ("act", "instruction", "options", "picks", "speaks")
     return {
@@ -107,6 +107,9 @@ def _players(sitting: Sitting, known: Sequence[Row]) -> list[Row]:
     kinds = {entrant.kind for entrant in entrants}
     agent = kinds.pop() if len(kinds) == 1 else "agent"
     players = {name: {"name": name, "agent": None if sitting.is_person(name) else agent} for name in table.roster}
+    for person in sitting.people:
+        if person.handed_over and table.roster[person.seat] == person.name:
+            players[person.name]["handed_over"] = True
     for row in known:
         if row.get("kind") in ("role_shown", "team_shown"):
             players[row["target"]][row["kind"].removesuffix("_shown")] = row["value"]

@@ -51,10 +51,10 @@ function savingMenu(label, options, request) {
 function seatList(first) {
   const values = first.belief_values.map((value) => [value, titled(value)]);
   const seats = first.players.map(({ name }) => ({
-    facts: part(h("div", { class: "tc-who" }), ({ agent, role, team }, leads, goes) => [
+    facts: part(h("div", { class: "tc-who" }), ({ agent, handed_over, role, team }, leads, goes) => [
       h("b", {}, name),
       name === first.you && chip("you"),
-      agent && chip(agent, "tc-agent"),
+      agent && chip(handed_over ? `now ${agent}` : agent, "tc-agent"),
       (role || team) && chip(roleName(role ?? team), sideClass(team) || "tc-private"),
       leads && chip("leader", "tc-warn"),
       goes && chip("in the party", "tc-warn"),

@@ -60,7 +60,7 @@ function tableCard(first, table) {
 
 const about = part(h("div", { class: "tc-facts" }), (name, players, agents, ownConsent, trouble) => [
   heading(1, `Experiment: ${name}`),
-  h("p", {}, `A table has ${players} seats. Those without a person go to: ${listed(agents)}. Whoever has a link holds that seat, so send each to one person, and keep this page's own to yourself.`),
+  h("p", {}, `A table has ${players} seats. Agents for those without a person: ${listed(agents)}. Whoever has a link holds that seat, so send each to one person, and keep this page's own to yourself.`),
   !ownConsent && h("p", { class: "tc-banner" }, "Players see a general notice. For your own consent text, set consent under [host] in the experiment's file."),
   trouble && h("p", { class: "tc-refusal", role: "alert" }, trouble),
 ]);

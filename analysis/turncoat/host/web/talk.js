@@ -1,7 +1,7 @@
 // The talk and the host's words. Lines are only ever added, and a screen reader hears each new one.
 
 const labelOptions = (name, values) => [
-  ["", `${titled(name)}: no label`],
+  ["", `${titled(name)} label (private)`],
   ...Object.entries(values).map(([value, meaning]) => [value, `${titled(value)}: ${meaning}`]),
 ];
 
@@ -31,6 +31,7 @@ function talk(first) {
 
   function item(line) {
     if (line.kind !== "speech") return h("li", { class: lineClass(line) }, inWords(line));
+    const { agent, handed_over } = first.players.find(({ name }) => name === line.who);
     const own = Object.entries("message" in line ? first.label_values : {}).map(([name, values]) => {
       const request = { do: "label", message: line.message, name };
       const node = savingMenu(`${titled(name)} label of your message ${line.message + 1}`, labelOptions(name, values), request);
@@ -40,7 +41,8 @@ function talk(first) {
     return h(
       "li",
       { class: own.length > 0 && "tc-own" },
-      h("b", {}, line.who),
+      h("b", {}, line.who, " "),
+      !handed_over && chip(agent, "tc-agent"),
       h("p", { class: "tc-text", dir: "auto" }, line.text),
       own.length > 0 && h("div", { class: "tc-labels" }, own),
     );

@@ -34,12 +34,13 @@ function choiceForm({ number, act, instruction, options, picks: [size] }, propos
   );
 }
 
-let moving = false;
+let answered;
 
 async function move(request) {
-  if (moving) return false;
-  moving = true;
-  return ask({ do: "move", ...request }).finally(() => (moving = false));
+  if (answered === (answered = request.turn)) return false;
+  const isTaken = await ask({ do: "move", ...request });
+  if (answered === request.turn) answered = null;
+  return isTaken;
 }
 
 /** A message can be drafted while others speak, and outlasts a reload. */
@@ -89,7 +90,7 @@ function ending(winner, players, you) {
 
 function turnPanel(first) {
   const title = heading(2, "", { class: "tc-push" });
-  let view = first, status;
+  let view = first, status, missed;
   const clock = timer((left) => view.turn && [30, 10].includes(left) && speak(`${left} seconds left`));
   const facts = part(h("div", { class: "tc-facts" }), (party, last) => [
     party && h("p", {}, "Party: ", h("b", {}, listed(party.members)), h("span", { class: "tc-note" }, ` · proposal ${party.attempt} of ${party.of}`)),
@@ -115,7 +116,7 @@ function turnPanel(first) {
     const isNews = status !== (status = now);
     title.textContent = status;
     document.title = turn && !paused ? "Your turn · Avalon" : "Avalon";
-    if (last?.late && isNews && !winner) speak(facts.querySelector(".tc-warn").textContent);
+    if (last?.late && !winner && missed !== (missed = last.number)) speak(facts.querySelector(".tc-warn").textContent);
     if (isNew && turn) speak(`Your turn. ${turn.instruction}`);
     else if (isNews && (paused || turn || doing?.act !== "vote")) speak(status);
     if (!isNew) return;
