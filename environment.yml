@@ -36,9 +36,12 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn
+  - starlette
   - tenacity>=9
   - tokenizers<1
   - typer>=0.16
+  - uvicorn>=0.35
+  - websockets>=15
   - pip
   - pip:
       - -e .[play]

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.arenas import BEGIN_ARENAS, EXPERIMENTS, GAMES, arenas_report
+from benchmarks.hosting import BEGIN_HOST, TABLES, room_report
 from benchmarks.long_logs import SHAPES
 from benchmarks.measure import ROOT, in_new_process
 from benchmarks.tables import BEGIN, BEGIN_TENFOLD, SCALES, report, tenfold_report, write_into
@@ -86,6 +87,10 @@ class Run:
         }
         return arenas_report(timed, machine())
 
+    def room(self) -> tuple[str, bool]:
+        tables = max(TABLES // self.shrink, 1)
+        return room_report(self.step("room", in_new_process, "hosting.time_room", tables), machine())
+
     def many_games(self, jobs: int) -> tuple[str, bool]:
         growth, largest = self.growth(jobs), self.folder / f"mafia-{SCALES[-1]}"
         one_game = self.step("one-game", lambda: [in_new_process("loading.one_game", largest) for _ in range(REPEATS)])
@@ -146,6 +151,7 @@ def main() -> None:
     )
     parser.add_argument("--local", action="store_true", help="only trials a second on a local model; needs PyTorch")
     parser.add_argument("--arenas", action="store_true", help="only scripted games: a few minutes, offline")
+    parser.add_argument("--host", action="store_true", help="only a full room at the browser table: a minute, offline")
     parser.add_argument("--work", type=Path, help="keep the corpora and results here, and take up any that it has")
     parser.add_argument("--jobs", type=int, default=1, help="measurements taken at once (default: 1)")
     given = parser.parse_args()
@@ -160,10 +166,12 @@ def main() -> None:
             reports = {BEGIN_LOCAL: trials_report(timed, machine())}
         elif given.arenas:
             reports = {BEGIN_ARENAS: run.arenas()}
+        elif given.host:
+            reports = {BEGIN_HOST: run.room()}
         else:
             reports = {BEGIN_TENFOLD: tenfold_report(*run.tenfold(given.jobs), machine())}
-        if not (given.tenfold or given.local or given.arenas):
-            reports |= {BEGIN: run.many_games(given.jobs), BEGIN_ARENAS: run.arenas()}
+        if not (given.tenfold or given.local or given.arenas or given.host):
+            reports |= {BEGIN: run.many_games(given.jobs), BEGIN_ARENAS: run.arenas(), BEGIN_HOST: run.room()}
     print(*(text for text, _ in reports.values()), sep="\n\n")
     if not given.quick:
         for mark, (text, _) in reports.items():

@@ -146,7 +146,7 @@ def main(task: str = "", *arguments: str) -> None:
         )
     elif task == "benchmark":
         os.environ["PYTHONPATH"] = str(ROOT)
-        inside = environment("--no-dev", *LOCAL * ("--local" in arguments))
+        inside = environment("--no-dev", "--extra", "host", *LOCAL * ("--local" in arguments))
         run(*inside, "python", "-m", "benchmarks", *arguments, cwd=None)
     else:
         sys.exit(__doc__)

@@ -39,6 +39,7 @@ _EVENTS = {
     "saved": "{target} is saved",
     "execution": "{target} is up for execution",
     "injection": "The experimenter writes the next message of {target}",
+    "handover": "leaves the seat to an agent ({value})",
     "role_change": "{target} becomes {value}",
     "game_end": "The game ends: {value} wins",
     "quest": "Quest: {value}",

@@ -42,6 +42,11 @@ def chances_of_evil(players: tuple[str, ...], evil: int, clues: tuple[Clue, ...]
     return {player: weight / total for player, weight in weights.items()}
 
 
+@lru_cache
+def _names(players: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(players, key=len, reverse=True)))})\b")
+
+
 class ScriptedAvalonPlayer:
     """Sees only its turn and the public ``rules``. Talk moves it only by ``persuasion``.
 
@@ -115,7 +120,7 @@ class _Mind:
         for speech in self._of_this_proposal("speech") if me not in self._evil and self._role != "merlin" else ():
             if speech["speaker"] == me:
                 break
-            accused = ["", *re.findall(r"Player \d+", speech["text"])][-1]
+            accused = ["", *_names(players).findall(speech["text"])][-1]
             if listening.random() < self._has.persuasion and accused in suspicion:
                 suspicion[accused] += 1
                 break

@@ -18,7 +18,10 @@ const questTrack = () =>
     quests.map(({ size, fails_needed, result, members, fails }, index) =>
       h(
         "li",
-        { class: { success: "tc-for", fail: "tc-against" }[result], "aria-current": index + 1 === present && !result && "step" },
+        {
+          class: { success: "tc-for", fail: "tc-against" }[result],
+          "aria-current": index + 1 === present && !result && "step",
+        },
         h("b", {}, `Quest ${index + 1}`),
         h("span", {}, result ? { success: "✓ success", fail: "✗ fail" }[result] : `party of ${size}`),
         h("span", { class: "tc-role tc-wide" }, members?.join(", "), fails > 0 && ` · ${counted(fails, "fail card")}`),
@@ -29,7 +32,9 @@ const questTrack = () =>
 
 /** A menu that saves itself. Arrow keys pass through options, so it waits for them to come to rest. */
 function savingMenu(label, options, request) {
-  let waiting, saved, sending = 0;
+  let waiting,
+    saved,
+    sending = 0;
   async function save() {
     waiting = clearTimeout(waiting);
     if (node.value === saved && !sending) return;
@@ -51,17 +56,23 @@ function savingMenu(label, options, request) {
 function seatList(first) {
   const values = first.belief_values.map((value) => [value, titled(value)]);
   const seats = first.players.map(({ name }) => ({
-    facts: part(h("div", { class: "tc-who" }), ({ agent, handed_over, role, team }, leads, goes) => [
-      h("b", {}, name),
-      name === first.you && chip("you"),
-      agent && chip(handed_over ? `now ${agent}` : agent, "tc-agent"),
-      (role || team) && chip(roleName(role ?? team), sideClass(team) || "tc-private"),
-      leads && chip("leader", "tc-warn"),
-      goes && chip("in the party", "tc-warn"),
-    ].flatMap((item) => [item, " "])),
+    facts: part(h("div", { class: "tc-who" }), ({ agent, handed_over, role, team }, leads, goes) =>
+      [
+        h("b", {}, name),
+        name === first.you && chip("you"),
+        agent && chip(handed_over ? `now ${agent}` : agent, "tc-agent"),
+        (role || team) && chip(roleName(role ?? team), sideClass(team) || "tc-private"),
+        leads && chip("leader", "tc-warn"),
+        goes && chip("in the party", "tc-warn"),
+      ].flatMap((item) => [item, " "]),
+    ),
     belief: name !== first.you && savingMenu(`Your belief about ${name}`, values, { do: "believe", about: name }),
   }));
-  const node = h("ul", { class: "tc-seats" }, seats.map(({ facts, belief }) => h("li", {}, facts, belief)));
+  const node = h(
+    "ul",
+    { class: "tc-seats" },
+    seats.map(({ facts, belief }) => h("li", {}, facts, belief)),
+  );
   node.show = ({ players, proposal, doing, beliefs, winner }) =>
     players.forEach((player, seat) => {
       const { facts, belief } = seats[seat];
@@ -81,13 +92,26 @@ function pastVotes(ballots, names) {
     h(
       "td",
       { class: votes[name] === "yes" ? "tc-for" : "tc-against" },
-      h("span", { class: members.includes(name) && "tc-member" }, votes[name], name === leader && h("span", { "aria-hidden": "true" }, "*")),
+      h(
+        "span",
+        { class: members.includes(name) && "tc-member" },
+        votes[name],
+        name === leader && h("span", { "aria-hidden": "true" }, "*"),
+      ),
       h("span", { class: "tc-unseen" }, members.includes(name) && ", in the party", name === leader && ", leader"),
     );
   const table = h(
     "table",
     { class: "tc-votes" },
-    h("thead", {}, h("tr", {}, ["Vote", ...names].map((name) => h("th", { scope: "col" }, name)))),
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        ["Vote", ...names].map((name) => h("th", { scope: "col" }, name)),
+      ),
+    ),
     h(
       "tbody",
       {},
@@ -102,7 +126,11 @@ function pastVotes(ballots, names) {
     ),
   );
   return [
-    h("div", { class: "tc-across", tabindex: 0, role: "group", "aria-label": "Past votes", "data-key": "votes" }, table),
+    h(
+      "div",
+      { class: "tc-across", tabindex: 0, role: "group", "aria-label": "Past votes", "data-key": "votes" },
+      table,
+    ),
     note("2.1 is the first party for quest 2. A box marks its members, and * its leader."),
   ];
 }
@@ -115,15 +143,29 @@ function board(first) {
   const node = h(
     "aside",
     { class: "tc-board", "aria-label": "The table" },
-    h("section", { class: "tc-card tc-secret" }, heading(2, `Your role: ${roleName(role)}`, { class: sideClass(team) }), h("p", {}, first.briefing), note(AIMS[role])),
-    h("section", {}, h("div", { class: "tc-row" }, heading(2, "Players", { class: "tc-push" }), note("Your private beliefs")), seats),
+    h(
+      "section",
+      { class: "tc-card tc-secret" },
+      heading(2, `Your role: ${roleName(role)}`, { class: sideClass(team) }),
+      h("p", {}, first.briefing),
+      note(AIMS[role]),
+    ),
+    h(
+      "section",
+      {},
+      h("div", { class: "tc-row" }, heading(2, "Players", { class: "tc-push" }), note("Your private beliefs")),
+      seats,
+    ),
     h("section", {}, heading(2, "Past votes"), votes),
     folded("How to play", howToPlay()),
     folded("All the rules", h("p", { class: "tc-text" }, first.rules)),
   );
   node.show = (view) => {
     seats.show(view);
-    votes.show(view.ballots, view.players.map(({ name }) => name));
+    votes.show(
+      view.ballots,
+      view.players.map(({ name }) => name),
+    );
   };
   return node;
 }

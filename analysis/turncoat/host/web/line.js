@@ -24,10 +24,12 @@ function follow(show) {
   async function lost(event) {
     hangUp();
     clearTimeout(watchdog);
-    if (event?.code === DISPLACED) return void (banner.textContent = "This link is open in too many tabs. Reload to use this one.");
+    if (event?.code === DISPLACED)
+      return void (banner.textContent = "This link is open in too many tabs. Reload to use this one.");
     later(open, (pause = Math.min(2 * (pause || 125), 2000)));
     const reply = pause === 2000 && (await fetch(location.pathname, { method: "HEAD" }).catch(() => null));
-    const words = reply?.status === 404 ? "This link no longer works. Ask the researcher." : "No connection. Trying again…";
+    const words =
+      reply?.status === 404 ? "This link no longer works. Ask the researcher." : "No connection. Trying again…";
     if (pause && banner.textContent !== words) banner.textContent = words;
   }
   function open() {
@@ -98,12 +100,14 @@ function timer(onsecond) {
 
 function whatGoesOn({ act, who }) {
   const names = listed(who);
-  return {
-    propose: `${names} is choosing a party`,
-    speak: `${names} is speaking`,
-    revise: `${names} is settling the party`,
-    vote: `${names} ${who.length > 1 ? "have" : "has"} yet to vote`,
-    quest: "The party is on its quest",
-    assassinate: "Evil is naming Merlin",
-  }[act] ?? "Everyone is answering a private question";
+  return (
+    {
+      propose: `${names} is choosing a party`,
+      speak: `${names} is speaking`,
+      revise: `${names} is settling the party`,
+      vote: `${names} ${who.length > 1 ? "have" : "has"} yet to vote`,
+      quest: "The party is on its quest",
+      assassinate: "Evil is naming Merlin",
+    }[act] ?? "Everyone is answering a private question"
+  );
 }

@@ -17,7 +17,13 @@ const sheet = (title, ...body) => h("main", { class: "tc-sheet" }, h("div", {}, 
 
 function consentPage({ consent, longest }) {
   const agreed = h("input", { type: "checkbox", required: true });
-  const name = h("input", { type: "text", required: true, maxlength: longest, autocomplete: "off", "aria-describedby": "on-names" });
+  const name = h("input", {
+    type: "text",
+    required: true,
+    maxlength: longest,
+    autocomplete: "off",
+    "aria-describedby": "on-names",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     ask({ do: "join", name: name.value, consent: agreed.checked });
@@ -30,7 +36,11 @@ function consentPage({ consent, longest }) {
       { onsubmit },
       h("label", { class: "tc-option" }, agreed, "I have read this, and agree to take part"),
       h("label", { class: "tc-field" }, "Your name at the table", name),
-      h("p", { class: "tc-note", id: "on-names" }, "Make one up. The other players see it, and it stays in the record."),
+      h(
+        "p",
+        { class: "tc-note", id: "on-names" },
+        "Make one up. The other players see it, and it stays in the record.",
+      ),
       h("button", { class: "tc-primary" }, "Join"),
     ),
   );
@@ -43,7 +53,11 @@ const lobbyPage = ({ you, joined, people }) =>
     heading(2, "How to play"),
     howToPlay(),
     heading(2, "Your private notes"),
-    h("p", {}, "You can label what each of your messages tries to do, and note who you think holds which role. No player sees either."),
+    h(
+      "p",
+      {},
+      "You can label what each of your messages tries to do, and note who you think holds which role. No player sees either.",
+    ),
     h("p", {}, "Each turn has a timer. If you lose this page, open your link again."),
   );
 

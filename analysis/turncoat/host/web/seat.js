@@ -12,7 +12,13 @@ function gamePage(first) {
     for (const tab of tabs) tab.setAttribute("aria-pressed", tab.textContent === name);
   }
   turnTo("Talk");
-  const bar = h("div", { class: "tc-bar" }, heading(1, first.you, { class: "tc-title" }), chip(`${roleName(role)} · ${team}`, sideClass(team)), h("div", { class: "tc-tabs" }, tabs));
+  const bar = h(
+    "div",
+    { class: "tc-bar" },
+    heading(1, first.you, { class: "tc-title" }),
+    chip(`${roleName(role)} · ${team}`, sideClass(team)),
+    h("div", { class: "tc-tabs" }, tabs),
+  );
   stage.replaceChildren(h("header", {}, bar, track), main);
   speak(first.briefing);
   return (view) => {
@@ -22,7 +28,10 @@ function gamePage(first) {
 }
 
 function plainPage(first) {
-  const node = part(h("div", { class: "tc-stage" }), { consent: consentPage, lobby: lobbyPage, gone: gonePage }[first.stage]);
+  const node = part(
+    h("div", { class: "tc-stage" }),
+    { consent: consentPage, lobby: lobbyPage, gone: gonePage }[first.stage],
+  );
   stage.replaceChildren(node);
   document.title = "Avalon";
   return ({ now, ...view }) => node.show(view) && node.querySelector("h1").focus();

@@ -27,14 +27,19 @@ function talk(first) {
   const list = h("ol");
   const node = h("section", { class: "tc-talk", tabindex: 0, "aria-label": "Talk" }, list);
   const menus = [];
-  let following = true, height;
+  let following = true,
+    height;
 
   function item(line) {
     if (line.kind !== "speech") return h("li", { class: lineClass(line) }, inWords(line));
     const { agent, handed_over } = first.players.find(({ name }) => name === line.who);
     const own = Object.entries("message" in line ? first.label_values : {}).map(([name, values]) => {
       const request = { do: "label", message: line.message, name };
-      const node = savingMenu(`${titled(name)} label of your message ${line.message + 1}`, labelOptions(name, values), request);
+      const node = savingMenu(
+        `${titled(name)} label of your message ${line.message + 1}`,
+        labelOptions(name, values),
+        request,
+      );
       menus.push({ ...request, node });
       return node;
     });

@@ -1,6 +1,12 @@
 // What the player can do now. A choice is made and then confirmed, so that a double tap cannot answer the next turn.
 
-const CONFIRM = { propose: "Propose", revise: "Call the vote", vote: "Vote", quest: "Play the card", assassinate: "Name Merlin" };
+const CONFIRM = {
+  propose: "Propose",
+  revise: "Call the vote",
+  vote: "Vote",
+  quest: "Play the card",
+  assassinate: "Name Merlin",
+};
 const IN_YOUR_PLACE = {
   propose: "so a party was proposed for you",
   speak: "so you said nothing",
@@ -11,7 +17,12 @@ const IN_YOUR_PLACE = {
 
 function choiceForm({ number, act, instruction, options, picks: [size] }, proposal, names) {
   const boxes = options.map((value) =>
-    h("input", { type: size > 1 ? "checkbox" : "radio", name: "choice", value, checked: act === "revise" && proposal.members.includes(value) }),
+    h("input", {
+      type: size > 1 ? "checkbox" : "radio",
+      name: "choice",
+      value,
+      checked: act === "revise" && proposal.members.includes(value),
+    }),
   );
   const chosen = () => boxes.filter((box) => box.checked).map((box) => box.value);
   const confirm = h("button", { class: "tc-primary" }, CONFIRM[act] ?? "Answer");
@@ -28,7 +39,13 @@ function choiceForm({ number, act, instruction, options, picks: [size] }, propos
       "fieldset",
       {},
       h("legend", {}, instruction),
-      h("div", { class: "tc-options" }, boxes.map((box) => h("label", { class: "tc-option" }, box, names.includes(box.value) ? box.value : titled(box.value)))),
+      h(
+        "div",
+        { class: "tc-options" },
+        boxes.map((box) =>
+          h("label", { class: "tc-option" }, box, names.includes(box.value) ? box.value : titled(box.value)),
+        ),
+      ),
     ),
     h("div", { class: "tc-row" }, confirm, count),
   );
@@ -53,9 +70,23 @@ function composer({ longest, label_values }) {
       return {};
     }
   })();
-  const box = h("textarea", { rows: 2, maxlength: longest, "aria-label": "Your message", "aria-describedby": "to-say", enterkeyhint: "send", dir: "auto" }, drafts[key]);
+  const box = h(
+    "textarea",
+    {
+      rows: 2,
+      maxlength: longest,
+      "aria-label": "Your message",
+      "aria-describedby": "to-say",
+      enterkeyhint: "send",
+      dir: "auto",
+    },
+    drafts[key],
+  );
   const hint = h("p", { id: "to-say" });
-  const menus = Object.entries(label_values).map(([name, values]) => [name, menu(`${titled(name)} label`, labelOptions(name, values))]);
+  const menus = Object.entries(label_values).map(([name, values]) => [
+    name,
+    menu(`${titled(name)} label`, labelOptions(name, values)),
+  ]);
   const send = h("button", { class: "tc-primary" }, "Send");
   let turn;
   const pass = button("Say nothing", () => move({ turn: turn.number }));
@@ -69,7 +100,18 @@ function composer({ longest, label_values }) {
   }
   box.addEventListener("input", () => ((drafts[key] = box.value), enable()));
   box.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && onsubmit(event));
-  const node = h("form", { onsubmit }, hint, box, h("div", { class: "tc-labels" }, menus.map(([, node]) => node)), h("div", { class: "tc-row" }, send, pass));
+  const node = h(
+    "form",
+    { onsubmit },
+    hint,
+    box,
+    h(
+      "div",
+      { class: "tc-labels" },
+      menus.map(([, node]) => node),
+    ),
+    h("div", { class: "tc-row" }, send, pass),
+  );
   node.show = (view) => {
     turn = view.turn?.speaks ? view.turn : null;
     node.hidden = view.doing?.act !== "speak";
@@ -83,18 +125,41 @@ function composer({ longest, label_values }) {
 
 function ending(winner, players, you) {
   const side = (team) =>
-    h("p", {}, h("b", { class: sideClass(team) }, `${titled(team)}: `), players.filter((player) => player.team === team).map(({ name, role }) => `${name} (${roleName(role)})`).join(", "));
+    h(
+      "p",
+      {},
+      h("b", { class: sideClass(team) }, `${titled(team)}: `),
+      players
+        .filter((player) => player.team === team)
+        .map(({ name, role }) => `${name} (${roleName(role)})`)
+        .join(", "),
+    );
   const won = players.find(({ name }) => name === you).team === winner;
-  return [h("p", {}, `Your side ${won ? "won" : "lost"}. Thank you for playing.`), side("good"), side("evil"), note("You can still label your messages.")];
+  return [
+    h("p", {}, `Your side ${won ? "won" : "lost"}. Thank you for playing.`),
+    side("good"),
+    side("evil"),
+    note("You can still label your messages."),
+  ];
 }
 
 function turnPanel(first) {
   const title = heading(2, "", { class: "tc-push" });
-  let view = first, status, missed;
+  let view = first,
+    status,
+    missed;
   const clock = timer((left) => view.turn && [30, 10].includes(left) && speak(`${left} seconds left`));
   const facts = part(h("div", { class: "tc-facts" }), (party, last) => [
-    party && h("p", {}, "Party: ", h("b", {}, listed(party.members)), h("span", { class: "tc-note" }, ` · proposal ${party.attempt} of ${party.of}`)),
-    last?.late && h("p", { class: "tc-warn" }, `Your time ran out, ${IN_YOUR_PLACE[last.act] ?? "so you gave no answer"}.`),
+    party &&
+      h(
+        "p",
+        {},
+        "Party: ",
+        h("b", {}, listed(party.members)),
+        h("span", { class: "tc-note" }, ` · proposal ${party.attempt} of ${party.of}`),
+      ),
+    last?.late &&
+      h("p", { class: "tc-warn" }, `Your time ran out, ${IN_YOUR_PLACE[last.act] ?? "so you gave no answer"}.`),
     last?.chosen && note(`You chose ${listed(last.chosen)}.`),
   ]);
   const names = first.players.map(({ name }) => name);
@@ -102,7 +167,14 @@ function turnPanel(first) {
   const message = composer(first);
   const end = part(h("div", { class: "tc-facts" }), (winner) => winner && ending(winner, view.players, view.you));
   const controls = h("fieldset", {}, choice, message);
-  const node = h("section", { class: "tc-turn", "aria-label": "Your move" }, h("div", { class: "tc-row" }, title, clock), facts, controls, end);
+  const node = h(
+    "section",
+    { class: "tc-turn", "aria-label": "Your move" },
+    h("div", { class: "tc-row" }, title, clock),
+    facts,
+    controls,
+    end,
+  );
 
   node.show = (next) => {
     const { turn, doing, paused, winner, proposal, last } = (view = next);
@@ -110,9 +182,16 @@ function turnPanel(first) {
     facts.show(doing && doing.act !== "assassinate" && proposal.members.length > 0 && proposal, !winner && last);
     message.show(view);
     controls.disabled = paused;
+    node.dataset.moves = last?.number ?? 0;
     node.classList.toggle("tc-yours", Boolean(turn) && !paused);
     const isNew = [choice.show(turn) && turn, end.show(winner) && winner].some(Boolean);
-    const now = winner ? `${titled(winner)} has won` : paused ? "The game is paused" : turn ? "Your turn" : whatGoesOn(doing);
+    const now = winner
+      ? `${titled(winner)} has won`
+      : paused
+        ? "The game is paused"
+        : turn
+          ? "Your turn"
+          : whatGoesOn(doing);
     const isNews = status !== (status = now);
     title.textContent = status;
     document.title = turn && !paused ? "Your turn · Avalon" : "Avalon";
