@@ -86,10 +86,10 @@ async def _play(client: httpx.AsyncClient, table: int, links: list[str], desk: s
 
 
 async def _fill(links: list[str], desk: str) -> list[float]:
-    async with httpx.AsyncClient(trust_env=False, timeout=60) as client:
-        async with connect("ws" + desk[4:], proxy=None, max_queue=None):
-            tables = [links[at : at + PEOPLE] for at in range(0, len(links), PEOPLE)]
-            played = await asyncio.gather(*(_play(client, table, own, desk) for table, own in enumerate(tables)))
+    tables = [links[at : at + PEOPLE] for at in range(0, len(links), PEOPLE)]
+    researcher = connect("ws" + desk[4:], proxy=None, max_queue=None)
+    async with httpx.AsyncClient(trust_env=False, timeout=60) as client, researcher:
+        played = await asyncio.gather(*(_play(client, table, own, desk) for table, own in enumerate(tables)))
     return [delay for delays in played for delay in delays]
 
 
