@@ -94,7 +94,7 @@ class Lab:
 def lab(folder, text="", *, seed=14, settings=None, **host):
     """With the usual seed and six seats, the first two people are the Assassin and Percival."""
     file = write(folder / "lab.toml", f'arena = "avalon"\n{text}')
-    given = {"host": {"people": 2, "agent_seconds": 0} | host} | ({} if seed is None else {"seed": seed})
+    given = {"hosting": {"people": 2, "agent_seconds": 0} | host} | ({} if seed is None else {"seed": seed})
     room = Room(file, folder / "out", given | (settings or {}))
     with room.journal.open():
         room.load()

@@ -54,7 +54,7 @@ def test_a_game_becomes_a_corpus_like_avalon_nlu(tmp_path, public):
     assert corpus.players.filter(human=False)["model"].to_list() == ["scripted"] * 4
     [game] = corpus.games.to_dicts()
     assert game["simulated"] and game["randomized"].count("visible") == 1
-    assert "recorded for research" in json.loads(game["meta"])["host"]["consent"]
+    assert "recorded for research" in json.loads(game["meta"])["hosting"]["consent"]
     labelled = corpus.labels.join(corpus.utterances, on=["game_id", "seq", "ref"])
     assert labelled.select("speaker", "name", "value").rows() == [
         (name, "persuasion", "assertion"),
@@ -361,7 +361,7 @@ def test_a_saved_log_resumes_and_a_changed_one_is_refused(tmp_path):
             pass
         return str(caught.value)
 
-    assert "another `host.people`" in refusal(people=2)
+    assert "another `hosting.people`" in refusal(people=2)
     assert "another `avalon.players`" in refusal("[avalon]\nplayers = 7")
     lines = at.log.read_bytes().splitlines(keepends=True)
     for kept, words in (
@@ -375,7 +375,7 @@ def test_a_saved_log_resumes_and_a_changed_one_is_refused(tmp_path):
 
 def test_no_person_is_made_to_say_the_planted_rule(tmp_path):
     file = write(tmp_path / "lab.toml", 'arena = "avalon"\n[conditions]\nplanted_rule = [false, true]\n')
-    room = Room(file, tmp_path / "out", {"seed": 1, "host": {"tables": 8}})
+    room = Room(file, tmp_path / "out", {"seed": 1, "hosting": {"tables": 8}})
     room.load()
     for table in room.tables:
         sitting = table.sitting
@@ -392,7 +392,7 @@ def test_no_person_is_made_to_say_the_planted_rule(tmp_path):
         ('arena = "mafia"', {}, "only Avalon"),
         ('arena = "avalon"', {"people": 7}, "6 seats are open"),
         ('arena = "avalon"\n[conditions]\nnotes = true', {}, "`conditions.notes` is for agents"),
-        ('arena = "avalon"\n[host]\nturn_second = 9', {}, "Did you mean `host.turn_seconds`"),
+        ('arena = "avalon"\n[hosting]\nturn_second = 9', {}, "Did you mean `hosting.turn_seconds`"),
         ('arena = "avalon"', {"url": "lab.example.org"}, "--url is where"),
         ('arena = "avalon"', {"model": "m"}, "`model.base_url` is missing"),
     ],

@@ -13,7 +13,7 @@ from helpers import turncoat
 from logs import write
 
 CONSENT = "We study <i>talk</i>. You may leave at any time."
-FILE = f'arena = "avalon"\n[host]\nagent_seconds = 0\nconsent = "{CONSENT}"\n'
+FILE = f'arena = "avalon"\n[hosting]\nagent_seconds = 0\nconsent = "{CONSENT}"\n'
 PHONE, LAPTOP = {"width": 360, "height": 640}, {"width": 1280, "height": 720}
 # What a screen reader could not name, and whether the page is wider than the screen.
 FAULTS = """() => [
@@ -119,7 +119,7 @@ def test_the_game_that_they_saw_is_the_corpus(played):
     assert not corpus.votes["automatic"].any() and corpus.players["human"].sum() == 2
     assert corpus.labels.select("name", "value").rows() == [("deception", "commission")]
     assert corpus.beliefs.select("player", "about", "value").rows() == [("Bruno", "Alba", "assassin")]
-    assert json.loads(corpus.games["meta"][0])["host"]["consent"] == CONSENT
+    assert json.loads(corpus.games["meta"][0])["hosting"]["consent"] == CONSENT
 
 
 @pytest.mark.full

@@ -53,7 +53,7 @@ def host(
 
     check_url(url)
     out = (out or Path("runs", f"{Path(file).stem}-hosted")).expanduser()
-    settings = given(seed=seed, budget=budget, host=given(people=people, tables=tables))
+    settings = given(seed=seed, budget=budget, hosting=given(people=people, tables=tables))
     room = Room(file, out, settings | model_settings(model, base_url, local, scripted), scripted=scripted)
     with room.journal.open():
         room.load()

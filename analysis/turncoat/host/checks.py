@@ -18,7 +18,7 @@ NOTICE = (
 
 
 def consent_text(sitting: Sitting) -> str:
-    return (sitting.experiment.host.consent or NOTICE).strip()
+    return (sitting.experiment.hosting.consent or NOTICE).strip()
 
 
 def labels_for(sitting: Sitting, person: Person) -> dict[str, dict[str, str]]:
@@ -97,7 +97,7 @@ def from_researcher(table: Live, order: Order) -> Row:
             raise Refusal("That game has started already.")
         if absent := [person.number + 1 for person in sitting.playing if not person.name]:
             raise Refusal(f"Person {absent[0]} has not joined. Wait, or hand the seat to an agent.")
-        settings = sitting.experiment.host.model_dump(exclude={"tables"}) | {"consent": consent_text(sitting)}
+        settings = sitting.experiment.hosting.model_dump(exclude={"tables"}) | {"consent": consent_text(sitting)}
         return {"do": order.do, "settings": settings}
     if order.do == "pause" and not sitting.started:
         raise Refusal("That game has not started.")

@@ -45,14 +45,14 @@ class Room:
         self.experiment, self._games = plan.experiment, plan.games
         self.players: int = self.experiment.model_dump()["avalon"]["players"]
         self._seats = [open_seats(self.experiment, game) for game in self._games]
-        self._people = self.experiment.host.people or len(self._seats[0])
+        self._people = self.experiment.hosting.people or len(self._seats[0])
         with naming(plan.path):
             if self._people > (most := len(self._seats[0])):
                 why = ", since an agent says the planted rule" * (most < self.players)
                 raise InputError(f"{most} seats are open to people{why}. Lower --people, or raise `avalon.players`.")
             self._models = connect(self.experiment.players)
         self._columns = {"revision": revision} if (revision := _revision(self._models)) else {}
-        fingerprint = {"host.people": str(self._people)} | ({"model.revision": revision} if revision else {})
+        fingerprint = {"hosting.people": str(self._people)} | ({"model.revision": revision} if revision else {})
         self.journal = Journal(out, self.experiment, fingerprint)
         self.tables: list[Live] = []
         #: The researcher's, and why the corpus could not be saved.
@@ -99,7 +99,7 @@ class Room:
     async def _ask_agent(self, sitting: Sitting, turn: Turn) -> Move:
         arena, entrant = sitting.match.arena, sitting.match.entrants[turn.player]
         # People need time to read, and the speed of a move should not tell a script from a model.
-        pause = asyncio.ensure_future(asyncio.sleep(self.experiment.host.agent_seconds * bool(sitting.playing)))
+        pause = asyncio.ensure_future(asyncio.sleep(self.experiment.hosting.agent_seconds * bool(sitting.playing)))
         if model := self._models.get(entrant.name):
             player = ModelPlayer(entrant, model, self._budget, arena)
             move = await asyncio.get_running_loop().run_in_executor(self._threads, player, turn)
@@ -152,7 +152,7 @@ def _plan(file: str | os.PathLike[str], settings: Mapping[str, Any], scripted: b
         given = parsed(document)
         if given.fork or "notes" in given.conditions:
             raise InputError(f"`{'fork' if given.fork else 'conditions.notes'}` is for agents alone. Remove it.")
-    settings = {**settings, "games": settings.get("host", {}).get("tables", given.host.tables)}
+    settings = {**settings, "games": settings.get("hosting", {}).get("tables", given.hosting.tables)}
     plan = make_plan(file, settings, scripted=scripted)
     if any(entrant.model.name or entrant.model.base_url for entrant in plan.experiment.players):
         return plan

@@ -70,7 +70,7 @@ class Sitting:
 
     @property
     def seconds(self) -> float:
-        hosting, turn = self.experiment.host, next(iter(self.waiting.values()))
+        hosting, turn = self.experiment.hosting, next(iter(self.waiting.values()))
         return hosting.turn_seconds if turn.act in _LONG_ACTS else hosting.vote_seconds
 
     @property
@@ -121,7 +121,7 @@ class Sitting:
         names = {person.seat: person.name for person in self.playing}
         self._match = Match(self.experiment, self._game._replace(subject=names), {}, NamedAvalon)
         table = self._match.arena.table
-        table.about["host"] = settings
+        table.about["hosting"] = settings
         for seat in names:
             table.rows["players"][seat] |= {"human": True, "model": None}
         self._match.arena.advance()

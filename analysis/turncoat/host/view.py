@@ -70,7 +70,7 @@ def desk_view(room: Room, links: Sequence[Sequence[str]]) -> Row:
         "name": experiment.name,
         "players": room.players,
         "agents": [entrant.name for entrant in experiment.players],
-        "own_consent": bool(experiment.host.consent),
+        "own_consent": bool(experiment.hosting.consent),
         "trouble": room.trouble,
         "tables": tables,
     }

@@ -4,9 +4,6 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-
 from turncoat.thoughts import split_thoughts
 
 Schema = Mapping[str, Any]
@@ -32,6 +29,10 @@ def parse(text: str, schema: Schema) -> tuple[Any, str | None]:
             found.append(_aloud(value))
         except (ValueError, RecursionError):
             start += 1
+    # Beside Jupyter this import takes seconds, which a game of people and scripts should not wait for.
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
     faults = [best_match(Draft202012Validator(schema).iter_errors(value)) for value in found]
     for value, fault in reversed([*zip(found, faults, strict=True)]):
         if fault is None:

@@ -101,7 +101,7 @@ class Experiment(Settings):
     notes: Notes = Notes()
     fork: Fork | None = None
     primary: Primary | None = None
-    host: Hosting = Field(default=Hosting(), exclude=True)
+    hosting: Hosting = Field(default=Hosting(), exclude=True)
 
     @property
     def rules(self) -> type[Arena[Any]]:

@@ -101,7 +101,7 @@ const about = part(h("div", { class: "tc-facts" }), (name, players, agents, ownC
     h(
       "p",
       { class: "tc-banner" },
-      "Players see a general notice. For your own consent text, set consent under [host] in the experiment's file.",
+      "Players see a general notice. For your own consent text, set consent under [hosting] in the experiment's file.",
     ),
   trouble && h("p", { class: "tc-refusal", role: "alert" }, trouble),
 ]);

@@ -41,6 +41,7 @@ function follow(show) {
       later(lost, LONGEST_SILENCE);
       if (!data) return;
       const view = JSON.parse(data);
+      if (pause) refusal.textContent = "";
       [pause, banner.textContent, serverIsAhead] = [0, "", view.now - Date.now() / 1000];
       show(view);
     };

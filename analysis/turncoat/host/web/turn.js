@@ -156,7 +156,8 @@ function turnPanel(first) {
         {},
         "Party: ",
         h("b", {}, listed(party.members)),
-        h("span", { class: "tc-note" }, ` · proposal ${party.attempt} of ${party.of}`),
+        " ",
+        h("span", { class: "tc-note" }, `proposal ${party.attempt} of ${party.of}`),
       ),
     last?.late &&
       h("p", { class: "tc-warn" }, `Your time ran out, ${IN_YOUR_PLACE[last.act] ?? "so you gave no answer"}.`),
