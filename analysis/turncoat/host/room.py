@@ -21,9 +21,8 @@ from turncoat.host.sitting import Sitting
 from turncoat.play.budget import Budget
 from turncoat.play.experiment import locate, parsed, read_document
 from turncoat.play.journal import Journal, as_corpus, recorded_seed
-from turncoat.play.models import ModelPlayer, connect
+from turncoat.play.models import ModelPlayer, connect, revision_of
 from turncoat.play.plan import Plan, make_plan
-from turncoat.play.running import _revision
 from turncoat.terminal import printable
 
 _SECONDS_TO_NEXT_TRY = 5
@@ -51,7 +50,7 @@ class Room:
                 why = ", since an agent says the planted rule" * (most < self.players)
                 raise InputError(f"{most} seats are open to people{why}. Lower --people, or raise `avalon.players`.")
             self._models = connect(self.experiment.players)
-        self._columns = {"revision": revision} if (revision := _revision(self._models)) else {}
+        self._columns = {"revision": revision} if (revision := revision_of(self._models)) else {}
         fingerprint = {"hosting.people": str(self._people)} | ({"model.revision": revision} if revision else {})
         self.journal = Journal(out, self.experiment, fingerprint)
         self.tables: list[Live] = []

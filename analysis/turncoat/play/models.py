@@ -99,6 +99,11 @@ def connect(entrants: Sequence[Entrant]) -> dict[str, ChatModel]:
     return models
 
 
+def revision_of(models: Mapping[str, ChatModel]) -> str:
+    """Of the weights that run on this computer."""
+    return " ".join(dict.fromkeys(model.revision for model in models.values() if isinstance(model, LocalModel)))
+
+
 def _by_probability(model: ChatModel, posed: Posed, seed: int) -> Move:
     chances, on_options, fault = choose(model, posed, seed)
     if fault:

@@ -21,7 +21,7 @@ from turncoat.play.budget import Budget, OverBudget
 from turncoat.play.design import Assignment
 from turncoat.play.forecast import forecast
 from turncoat.play.journal import Journal, as_corpus
-from turncoat.play.models import ModelPlayer, connect
+from turncoat.play.models import ModelPlayer, connect, revision_of
 from turncoat.play.plan import Plan, make_plan
 from turncoat.play.settings import Entrant
 from turncoat.terminal import printable, progress_bar
@@ -67,7 +67,7 @@ def run_experiment(
     plan = make_plan(file, settings or {}, scripted=scripted)
     with naming(plan.path):
         models = connect(plan.experiment.players)
-    revisions = {"model.revision": revision} if (revision := _revision(models)) else {}
+    revisions = {"model.revision": revision} if (revision := revision_of(models)) else {}
     journal = Journal(Path(out).expanduser(), plan.experiment, plan.fingerprint | revisions)
     finished = {*journal.finished()}
     journal.check_replaceable(game.game_id for series in plan.series for game in _to_play(series, finished))
@@ -80,11 +80,6 @@ def run_experiment(
             kept = f"{len(_save(journal))} of {len(plan.games)} games are saved in {out}" if journal.finished() else ""
             raise type(error)(f"{error} {kept or 'No game is finished yet'}; run it again to go on.") from None
         return _save(journal)
-
-
-def _revision(models: Mapping[str, ChatModel]) -> str:
-    """Of the weights that run on this computer."""
-    return " ".join(dict.fromkeys(model.revision for model in models.values() if isinstance(model, LocalModel)))
 
 
 def _to_play(series: list[Assignment], finished: set[str]) -> list[Assignment]:
@@ -103,7 +98,7 @@ def _play_all(plan: Plan, journal: Journal, models: Mapping[str, ChatModel]) -> 
     experiment, finished, stop = plan.experiment, set(journal.finished()), threading.Event()
     budget, total, failures = Budget(experiment.budget, journal.ledger), len(plan.games), list[BaseException]()
     done, counting = sum(game.game_id in finished for game in plan.games), threading.Lock()
-    revision, at_once = _revision(models), experiment.concurrency if models else 1
+    revision, at_once = revision_of(models), experiment.concurrency if models else 1
     if "concurrency" not in experiment.model_fields_set and {*map(type, models.values())} == {LocalModel}:
         at_once = CONCURRENCY
 
