@@ -106,7 +106,9 @@ def _players(sitting: Sitting, known: Sequence[Row]) -> list[Row]:
     # Entrants may be dealt by team, and then an agent's kind would give its side away.
     kinds = {entrant.kind for entrant in entrants}
     agent = kinds.pop() if len(kinds) == 1 else "agent"
-    players = {name: {"name": name, "agent": None if sitting.is_person(name) else agent} for name in table.roster}
+    players: dict[str, Row] = {
+        name: {"name": name, "agent": None if sitting.is_person(name) else agent} for name in table.roster
+    }
     for person in sitting.people:
         if person.handed_over and table.roster[person.seat] == person.name:
             players[person.name]["handed_over"] = True

@@ -45,6 +45,11 @@ def chances_of_evil(players: tuple[str, ...], evil: int, clues: tuple[Clue, ...]
 
 @lru_cache
 def _names(players: tuple[str, ...]) -> re.Pattern[str]:
+    """People choose their own.
+
+    >>> _names(("Bo", "Player 1", "Player 10")).findall("Both Bo and Player 10")
+    ['Bo', 'Player 10']
+    """
     return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(players, key=len, reverse=True)))})\b")
 
 
