@@ -148,7 +148,7 @@ def test_nothing_is_read_or_done_without_a_link(tmp_path):
 
 
 def test_a_refused_request_says_why_and_changes_nothing(tmp_path):
-    with lab(tmp_path) as at:
+    with lab(tmp_path, people=6) as at:
         assert "agree" in at.ask(0, 422, do="join", name="Alba", consent=False)
         assert "not started" in at.ask(0, 409, do="move", turn=0)
         assert "Person 1 has not joined" in at.order("start", 409)
@@ -158,7 +158,7 @@ def test_a_refused_request_says_why_and_changes_nothing(tmp_path):
         at.ask(person, do="move", turn=turn["number"], words="Once")
         assert "arrived already" in at.ask(person, 409, do="move", turn=turn["number"], words="Once")
         person, turn = at.play(stop_at="speak")
-        other, move = at.sitting.people[1 - person], {"do": "move", "turn": turn["number"]}
+        other, move = at.sitting.people[person - 1], {"do": "move", "turn": turn["number"]}
 
         def refused(*cases):
             before = at.log.read_bytes(), json.dumps(at.sitting.match.arena.table.rows)
@@ -193,11 +193,11 @@ def test_a_refused_request_says_why_and_changes_nothing(tmp_path):
             *((person, 422, "choose", move | {"chosen": wrong}) for wrong in (party[1:], [*party[1:], party[1]])),
             (person, 422, "no turn to speak", move | {"chosen": party, "words": "Hi"}),
         )
-        _, turn = at.play(stop_at="quest")
-        while turn["player"] != "Bruno":
-            at.ask(0, do="move", turn=turn["number"], chosen=["success"])
-            _, turn = at.play(stop_at="quest")
-        refused((1, 422, "1 of success", {"do": "move", "turn": turn["number"], "chosen": ["fail"]}))
+        person, turn = at.play(stop_at="quest")
+        while "fail" in turn["options"]:
+            at.ask(person, do="move", turn=turn["number"], chosen=["success"])
+            person, turn = at.play(stop_at="quest")
+        refused((person, 422, "1 of success", {"do": "move", "turn": turn["number"], "chosen": ["fail"]}))
 
 
 def test_a_link_has_limits_of_its_own(tmp_path, monkeypatch):

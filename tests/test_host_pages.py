@@ -68,7 +68,7 @@ def played(tmp_path_factory):
             return page
 
         def play(stop_at):
-            while stop_at not in acts:
+            while not acts & {stop_at, "over"}:
                 acts.update([take_turn(alba, MARKUP, made[0]), take_turn(bruno, "I suspect Alba.", made[1])])
             for page, own in zip((alba, bruno), made, strict=True):
                 page.wait_for_function(ASKED, arg=len(own))
