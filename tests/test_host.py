@@ -157,6 +157,7 @@ def test_a_refused_request_says_why_and_changes_nothing(tmp_path):
         person, turn = at.play(stop_at="speak")
         at.ask(person, do="move", turn=turn["number"], words="Once")
         assert "arrived already" in at.ask(person, 409, do="move", turn=turn["number"], words="Once")
+        at.play(stop_at="vote")
         person, turn = at.play(stop_at="speak")
         other, move = at.sitting.people[person - 1], {"do": "move", "turn": turn["number"]}
 
