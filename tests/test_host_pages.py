@@ -57,7 +57,7 @@ def take_turn(page, words, made):
 def played(tmp_path_factory):
     folder, faults, acts, made = tmp_path_factory.mktemp("hosted"), [], set(), ([], [])
     # This seed gives a short game in which people have every kind of turn.
-    command = (write(folder / "lab.toml", FILE), "--people", 2, "--seed", 263, "--out", folder / "out")
+    command = (write(folder / "lab.toml", FILE), "--people", 2, "--seed", 962, "--out", folder / "out")
     with chromium() as browser, ExitStack() as server:
 
         def visit(link, size):
