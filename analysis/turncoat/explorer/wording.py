@@ -31,6 +31,7 @@ _EVENTS = {
     "assassination": "names {target} as Merlin: {value}",
     "leaning": "privately suspects {target}",
     "pass": "passes",
+    "handover": "leaves the seat to an agent ({value})",
     "abstention": "abstains",
     "unparsed_vote": "casts a vote that could not be read",
     "void_vote": "casts a void vote for {target}",

@@ -43,6 +43,16 @@ def chances_of_evil(players: tuple[str, ...], evil: int, clues: tuple[Clue, ...]
     return {player: weight / total for player, weight in weights.items()}
 
 
+@lru_cache
+def _names(players: tuple[str, ...]) -> re.Pattern[str]:
+    """People choose their own.
+
+    >>> _names(("Bo", "Player 1", "Player 10")).findall("Both Bo and Player 10")
+    ['Bo', 'Player 10']
+    """
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(players, key=len, reverse=True)))})\b")
+
+
 class ScriptedAvalonPlayer:
     """Sees only its turn and the public ``rules``. Talk moves it only by ``persuasion``.
 
@@ -113,7 +123,7 @@ class _Mind:
                 pair = frozenset(json.loads(shown["detail"])["players"])
                 clues += [(pair, len(pair), 1, 0), (pair, len(pair) - 1, 0, 1)]
         chances = chances_of_evil(players, self._rules.evil, tuple(clues))
-        accused = re.findall(r"Player \d+", self._heard["text"])[-1:] if self._heard else []
+        accused = _names(players).findall(self._heard["text"])[-1:] if self._heard else []
         return {p: chance + _HUNCH * rng.random() + (p in accused) for p, chance in chances.items() if p != me}
 
     def _persuaded_by(self) -> Row | None:
