@@ -234,9 +234,9 @@ class GameBuilder:
         self.describe(parent_id=parent_id, fork_seq=self.seq, fork_ref=self.place["ref"])
         for table, stored in schema.INHERITED.items():
             # They stay the same rows, so that they can still be forgotten.
-            for row in self.rows.pop(table, []):
+            for row in (past := self.rows.pop(table, [])):
                 row["origin_id"] = parent_id
-                self.rows[stored].append(row)
+            self.rows[stored] += past
         for table in ("ballots", "reasoning", "load_issues"):
             self.rows.pop(table, None)
 
