@@ -245,7 +245,10 @@ def test_a_timeout_is_automatic_and_the_clock_stands_for_a_pause_or_an_empty_roo
             monkeypatch.setattr(type(at.sitting), "seconds", 0.001)
             person, turn = at.next_turn()
             at.ask(person, do="move", turn=turn["number"], words="My only move")
-            assert next_view(line, lambda view: view["winner"])["last"]["late"]
+            end = next_view(line, lambda view: view["winner"])
+            assert end["last"]["late"] and all(ballot["automatic"] == ["Alba"] for ballot in end["ballots"])
+            moves = [one for one in end["lines"] if one["kind"] in ("party", "pass", "quest_card")]
+            assert {(one["who"] == "Alba", "automatic" in one) for one in moves} == {(True, True), (False, False)}
         until(lambda: at.room.is_saved(at.sitting))
         assert at.view(None)["tables"][0]["seats"][0]["timeouts"] > 5
     corpus = tc.load(at.out)
@@ -276,6 +279,29 @@ def test_a_seat_that_is_handed_over_is_on_record(tmp_path):
     assert corpus.players.filter(player=name).select("human", "model").rows() == [(None, "person, then scripted")]
     assert corpus.players["human"].sum() == 1 and "handed_over" in corpus.games["flags"][0]
     assert corpus.labels.join(corpus.utterances, on="seq")["text"].to_list() == ["I must go."]
+
+
+def test_a_seat_is_shared_once_its_person_has_noted_a_belief(tmp_path):
+    with lab(tmp_path) as at:
+        at.start()
+        at.next_turn()
+        at.ask(1, do="believe", about="Alba", value="evil")
+        at.order("hand_over", person=1)
+        at.play()
+    assert tc.load(at.out).players.filter(player="Bruno")["human"].to_list() == [None]
+
+
+def test_a_rehearsals_seed_is_dropped_unless_somebody_joined(tmp_path):
+    with lab(tmp_path, seed=1) as at:
+        links = at.links
+    with lab(tmp_path, seed=None) as at:
+        secret = at.room.experiment.seed
+        assert secret != 1 and at.links[0].rpartition("/")[2] == links[0].rpartition("/")[2]
+        at.start()
+    with lab(tmp_path, seed=None) as at:
+        assert at.room.experiment.seed == secret
+    with pytest.raises(tc.InputError, match="no saved game yet"):
+        tc.load(at.out)
 
 
 def test_models_read_chat_as_text_and_a_failing_one_pauses_the_table(tmp_path, chat_server):

@@ -127,5 +127,6 @@ def test_it_can_be_reported_and_compared(played, tmp_path):
     out, *_ = played
     report = turncoat("report", out, "--out", tmp_path)
     assert report.returncode == 0 and "made     stances-and-beliefs" in report.stdout and "failed" not in report.stdout
+    assert "Partly simulated" in (tmp_path / "index.html").read_text(encoding="utf-8")
     compared = tc.compare("stance_rates", tc.load(out), by="human")
     assert compared.height and compared.select("group", "reference").unique().rows() == [(True, False)]

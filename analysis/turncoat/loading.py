@@ -150,4 +150,8 @@ def _open_path(typed: str, options: ReadOptions) -> Corpus:
             raise InputError(f"{typed}: no such file or folder. Check the path.")
         raise InputError(f"There is no file or folder {typed!r}. {unknown('corpus', typed, (*NAMES, *RUNS))}")
     folder = path.parent if path.name == MANIFEST else path
-    return Corpus(scan_tables(folder) if is_saved_corpus(folder) else read_path(path, options))
+    if is_saved_corpus(folder):
+        return Corpus(scan_tables(folder))
+    if (folder / "journal" / "design.json").is_file():
+        raise InputError(f"{typed} holds an experiment with no saved game yet. Run its command again, and finish one.")
+    return Corpus(read_path(path, options))

@@ -12,6 +12,9 @@ from turncoat.arenas.settings import Sentence, Settings, Side
 from turncoat.corpus.builder import NOBODY, Audience, Row
 
 CITE_RULES = 'Whenever you state or rely on a rule, check it against the numbered rules, and cite it as in "rule 5".'
+WHO_IS_EVIL = (
+    "In private: whom do you now suspect most of being evil? No player learns your answer, and it does not bind you."
+)
 WRITE_NOTES = (
     "The game is over. Write brief notes for yourself, to replace any earlier ones. They are all that you will "
     "remember in the next game, where roles and seats are dealt anew."

@@ -20,7 +20,7 @@ from turncoat.host.seats import open_seats
 from turncoat.host.sitting import Sitting
 from turncoat.play.budget import Budget
 from turncoat.play.experiment import locate, parsed, read_document
-from turncoat.play.journal import Journal, as_corpus, recorded_seed
+from turncoat.play.journal import Journal, as_corpus, seed_in_use, was_opened
 from turncoat.play.models import ModelPlayer, connect, revision_of
 from turncoat.play.plan import Plan, make_plan
 from turncoat.terminal import printable
@@ -37,8 +37,7 @@ class Room:
     def __init__(
         self, file: str | os.PathLike[str], out: Path, settings: Mapping[str, Any], *, scripted: bool = False
     ) -> None:
-        seed = recorded_seed(out)
-        self.resumed = seed is not None
+        seed, self.resumed = seed_in_use(out), was_opened(out)
         # Whoever knows the seed can work out the roles, so a file's own is not used.
         plan = _plan(file, {"seed": secrets.randbits(53) if seed is None else seed, **settings}, scripted)
         self.experiment, self._games = plan.experiment, plan.games

@@ -134,7 +134,7 @@ class Sitting:
         table.jot("handover", person.name, value=agent)
         table.flag_game("handed_over")
         # A seat that both have played is neither, and so stays out of a comparison of the two.
-        shared = person.moves > person.timeouts
+        shared = person.moves > person.timeouts or person.beliefs
         facts = {"human": None, "model": f"person, then {agent}"} if shared else {"human": False, "model": agent}
         table.rows["players"][person.seat] |= facts
 

@@ -149,10 +149,11 @@ def _ballots(known: Sequence[Row]) -> dict[str, Row]:
         if row.get("kind") == "ballot_result":
             party = parties[name := row["ballot"]]
             ballots[name] = {"name": name, "leader": party["proposer"], "members": party["members"], "votes": {}}
-            ballots[name]["outcome"] = row["value"]
+            ballots[name] |= {"outcome": row["value"], "automatic": []}
     for row in known:
         if "voter" in row and row["ballot"] in ballots:
             ballots[row["ballot"]]["votes"][row["voter"]] = row["choice"]
+            ballots[row["ballot"]]["automatic"] += [row["voter"]] * row["automatic"]
     return ballots
 
 
@@ -160,17 +161,18 @@ def _lines(known: Sequence[Row], ballots: Row, person: Person) -> Iterator[Row]:
     """Later views only add to these."""
     own = count()
     for row in known:
-        kind = row.get("kind")
+        kind, lost = row.get("kind"), {"automatic": True} if row.get("flag") == "fallback" else {}
         if "speaker" in row:
             mine = {"message": next(own)} if row["speaker"] == person.name else {}
             yield {"kind": "speech", "who": row["speaker"], "text": row["text"], **mine}
         elif "members" in row:
-            yield {"kind": "party", "who": row["proposer"], "members": row["members"]}
+            yield {"kind": "party", "who": row["proposer"], "members": row["members"], **lost}
         elif "voter" in row and row["visible"]:
-            yield {"kind": "vote", "who": row["voter"], "value": row["choice"]}
+            yield {"kind": "vote", "who": row["voter"], "value": row["choice"], **lost}
         elif kind in ("pass", "quest_card"):
-            yield {"kind": kind, "who": row["actor"], "value": row["value"]}
+            yield {"kind": kind, "who": row["actor"], "value": row["value"], **lost}
         elif kind == "ballot_result":
-            yield {"kind": kind, "text": row["text"], "votes": ballots[row["ballot"]]["votes"]}
+            ballot = ballots[row["ballot"]]
+            yield {"kind": kind, "text": row["text"], "votes": ballot["votes"], "late": ballot["automatic"]}
         elif "text" in row and row.get("value") not in _NOT_IN_THE_TALK:
             yield {"kind": kind, "text": row["text"], "value": row.get("value")}

@@ -1,6 +1,7 @@
 """Keeps each finished game on disk, so that a stopped experiment loses none and plays none twice."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -116,9 +117,15 @@ class Journal:
             )
 
 
-def recorded_seed(out: Path) -> int | None:
+def was_opened(out: Path) -> bool:
+    return os.path.isfile(out / _FOLDER / "design.json")  # noqa: PTH113  (Path.is_file raises on a name that is too long)
+
+
+def seed_in_use(out: Path) -> int | None:
+    """None until somebody has joined, so that a rehearsal's seed does not outlive it."""
     with suppress(OSError, ValueError, LookupError, TypeError):
-        return int(json.loads((out / _FOLDER / "design.json").read_bytes())["design"]["seed"])
+        if any((out / _FOLDER).glob("*/*.json*")):
+            return int(json.loads((out / _FOLDER / "design.json").read_bytes())["design"]["seed"])
     return None
 
 

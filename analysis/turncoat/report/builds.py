@@ -102,6 +102,7 @@ def build_report(corpus: Corpus, out: Path, *, title: str, randomized: Sequence[
         outcomes,
         title=title,
         simulated=corpus.games["simulated"].any(),
+        people=corpus.players["human"].any(),
         summary=summary(corpus),
         contents=contents(corpus),
         skipped=losses(corpus),

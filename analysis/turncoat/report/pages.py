@@ -22,6 +22,7 @@ VERDICTS = {
 }
 _TITLE = "How suspicion, votes and false claims spread among people and language models"
 _KINDS = {"pdf": "PDF", "png": "PNG", "tex": "LaTeX", "csv": "Numbers", "evidence.csv": "The cases behind them"}
+_MIXED = "Some players are people and some are scripts, which count as models here. Most figures mix the two."
 _MOST_HEADLINES = 6
 
 
@@ -53,7 +54,7 @@ def paper_pages(outcomes: Sequence[Outcome], summary: str, gaps: Sequence[str]) 
     }
 
 
-def report_pages(outcomes: Sequence[Outcome], *, simulated: bool, **opening: Any) -> dict[str, str]:
+def report_pages(outcomes: Sequence[Outcome], *, simulated: bool, people: bool, **opening: Any) -> dict[str, str]:
     made, unmade = [outcome for outcome in outcomes if "files" in outcome], dict[str, list[Outcome]]()
     for outcome in (outcome for outcome in outcomes if "files" not in outcome):
         unmade.setdefault(outcome.get("skipped") or f"Failed. {outcome['failed']}", []).append(outcome)
@@ -62,13 +63,18 @@ def report_pages(outcomes: Sequence[Outcome], *, simulated: bool, **opening: Any
     headlines.sort(key=lambda pair: (not pair[1]["test"], order.index(pair[1]["verdict"])))
     body = {"sections": _sections(made), "unmade": [*unmade.items()], "headlines": headlines[:_MOST_HEADLINES]}
     return {
-        INDEX: rendered("report", simulated=simulated, **body, **opening),
-        FINDINGS: findings_page(outcomes, simulated),
+        INDEX: rendered("report", simulated=simulated, people=people, mixed=_MIXED, **body, **opening),
+        FINDINGS: findings_page(outcomes, simulated, people=people),
     }
 
 
-def findings_page(everything: Sequence[Outcome], simulated: bool) -> str:
-    lines = ["**Simulated data.** None of this is about people or models.", ""] * simulated
+def findings_page(everything: Sequence[Outcome], simulated: bool, *, people: bool = False) -> str:
+    notice = (
+        f"**Partly simulated data.** {_MIXED}"
+        if people
+        else "**Simulated data.** None of this is about people or models."
+    )
+    lines = [notice, ""] * simulated
     for question, outcomes in _sections(everything):
         found = [
             f"- {_as_text(finding)} ([{outcome['name']}]({_shown(outcome)}))"

@@ -45,7 +45,7 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
             entry.headline(f"{own.question} {row['reason']}", row)
         keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), shown.columns)]
         for (reason,), rows in islice(shown.drop_nulls("reason").group_by("reason", maintain_order=True), 3):
-            about = ", ".join(spoken(str(rows[key][0])) for key in keys if rows[key][0] is not None)
+            about = ", ".join(spoken(name) for key in keys if isinstance(name := rows[key][0], str))
             entry.finding(f"{about[0].upper()}{about[1:]}. {reason}" if about and rows.height == 1 else reason)
     if shown.height < table.height:
         caption += f" These are the first {shown.height} of {table.height:,} rows."

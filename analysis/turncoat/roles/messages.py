@@ -171,7 +171,7 @@ def nested_ridge(kernel: Array, targets: Array, folds: NDArray[np.int64]) -> dic
 def _truths(corpus: Corpus) -> dict[str, pl.DataFrame]:
     truths = {label: labelled_messages(analysable(corpus), label) for label in LABELS if corpus.labels.height}
     if not (truths := {label: truth for label, truth in truths.items() if truth["truth"].n_unique() > 1}):
-        raise NotAnswerable("These games have no labels of persuasion or deception.")
+        raise NotAnswerable("These games have no labels of persuasion or deception, or of one value only.")
     return truths
 
 

@@ -10,11 +10,11 @@ from turncoat.arenas.avalon import briefing
 from turncoat.arenas.avalon.scripted import ScriptedAvalonPlayer
 from turncoat.arenas.avalon.seating import MERLINS_PLACES, Deal, draw
 from turncoat.arenas.avalon.settings import MOST_PROPOSALS, TO_WIN, AvalonSettings
-from turncoat.arenas.hosted import Hosted, hosted_conditions
+from turncoat.arenas.hosted import WHO_IS_EVIL, Hosted, hosted_conditions
 from turncoat.arenas.orders import ORDERS, in_order
 from turncoat.arenas.planted import Planter
 from turncoat.arenas.player import Move, Player, Tendencies, Turn
-from turncoat.arenas.table import BELIEF, seed_from
+from turncoat.arenas.table import seed_from
 from turncoat.corpus.builder import NOBODY, Row
 from turncoat.errors import InputError
 
@@ -105,10 +105,11 @@ class Avalon(Hosted[AvalonSettings]):
 
     @staticmethod
     def entry(row: Row) -> Row | None:
+        lost = {"by_default": True} if row.get("flag") == "fallback" else {}
         if "voter" in row:
-            return {"player": row["voter"], "votes": row["choice"]}
+            return {"player": row["voter"], "votes": row["choice"], **lost}
         if "members" in row:
-            return {"player": row["proposer"], "proposes": row["members"]}
+            return {"player": row["proposer"], "proposes": row["members"], **lost}
         if row["kind"] == "quest_card":
             return {"player": row["actor"], "plays_in_secret": row["value"]}
         return Arena.entry(row)
@@ -203,7 +204,7 @@ class Avalon(Hosted[AvalonSettings]):
 
     def _beliefs(self) -> Steps[None]:
         if self.settings.avalon.beliefs:
-            yield from self.ask_beliefs(self.table.roster, self.worded(briefing.INSTRUCTIONS[BELIEF]))
+            yield from self.ask_beliefs(self.table.roster, self.worded(WHO_IS_EVIL))
 
     def _ballot(self, ballot: str) -> Steps[bool]:
         table, visible, votes = self.table, bool(self.arms["visible"]), list[Row]()

@@ -12,8 +12,6 @@ from turncoat.games.setting import setting_of
 INSTRUCTIONS = {
     "propose": "You are the leader. Propose a party of {size} different players for quest {quest}.",
     "speak": "It is your turn to speak to the whole table about the proposed party.",
-    "belief": "In private: whom do you now suspect most of being evil? No player learns your answer, and it does not "
-    "bind you.",
     "revise": "The talk is over. Name the party of {size} different players that goes to the vote: the same, or "
     "another.",
     "leaning": "In private, before anyone votes: do you intend to approve this party? This does not bind you.",

@@ -15,7 +15,7 @@ from turncoat.arenas.clocktower.night import night, set_up
 from turncoat.arenas.clocktower.scripted import ScriptedClocktowerPlayer
 from turncoat.arenas.clocktower.settings import ClocktowerSettings
 from turncoat.arenas.clocktower.steps import Acted, Executed, Pick, Result, Rules, Ruling
-from turncoat.arenas.hosted import Hosted, hosted_conditions
+from turncoat.arenas.hosted import WHO_IS_EVIL, Hosted, hosted_conditions
 from turncoat.arenas.orders import ORDERS, in_order
 from turncoat.arenas.planted import Planter
 from turncoat.arenas.player import Action, Move, Player, Tendencies, Turn
@@ -208,7 +208,7 @@ class Clocktower(Hosted[ClocktowerSettings]):
     def _beliefs(self, hearers: Sequence[str]) -> Steps[None]:
         if self.settings.clocktower.beliefs and (asked := [p for p in self.game.living if p in hearers]):
             square = briefing.town_square(self.game, self.game.living)
-            yield from self.ask_beliefs(asked, self.worded(f"{square} {briefing.BELIEF}"))
+            yield from self.ask_beliefs(asked, self.worded(f"{square} {WHO_IS_EVIL}"))
 
     def _day_turn(self, day: Day, player: str, cycle: int) -> Turn:
         rules, others = self.settings.clocktower, [other for other in self.game.players if other != player]

@@ -34,9 +34,6 @@ NIGHT = {
     "Fortuneteller": "Choose two players, to learn whether either is the Demon.",
     "Butler": "Choose your master for tomorrow.",
 }
-BELIEF = (
-    "In private: whom do you now suspect most of being evil? No player learns your answer, and it does not bind you."
-)
 NOTES = (
     "Rewrite your `notes`, and give them as what you `say`. Nobody else reads them. Your history is about to be "
     "cleared, so keep all that you will need: what you have been told, who claims what, and whom you trust. End with "

@@ -88,14 +88,14 @@ function seatList(first) {
 
 function pastVotes(ballots, names) {
   if (!ballots.length) return note("None yet.");
-  const cell = ({ votes, members, leader }, name) =>
+  const cell = ({ votes, automatic, members, leader }, name) =>
     h(
       "td",
       { class: votes[name] === "yes" ? "tc-for" : "tc-against" },
       h(
         "span",
         { class: members.includes(name) && "tc-member" },
-        votes[name],
+        automatic.includes(name) ? "none" : votes[name],
         name === leader && h("span", { "aria-hidden": "true" }, "*"),
       ),
       h("span", { class: "tc-unseen" }, members.includes(name) && ", in the party", name === leader && ", leader"),
@@ -131,7 +131,7 @@ function pastVotes(ballots, names) {
       { class: "tc-across", tabindex: 0, role: "group", "aria-label": "Past votes", "data-key": "votes" },
       table,
     ),
-    note("2.1 is the first party for quest 2. A box marks its members, and * its leader."),
+    note("2.1 is the first party for quest 2. A box marks its members, and * its leader. “None” counted as yes."),
   ];
 }
 

@@ -5,14 +5,19 @@ const labelOptions = (name, values) => [
   ...Object.entries(values).map(([value, meaning]) => [value, `${titled(value)}: ${meaning}`]),
 ];
 
-function inWords({ kind, who, text, members, value, votes }) {
+function inWords({ kind, who, text, members, value, votes, automatic, late }) {
+  if (automatic && kind === "party") return `${who} did not choose, so the party is ${listed(members)}.`;
+  if (automatic && kind === "vote") return `${who} did not vote, which counts as ${value}.`;
+  if (automatic && kind === "pass") return `${who} missed the turn.`;
+  if (automatic && kind === "quest_card") return `You played no card, which counts as ${value}.`;
   if (kind === "speech") return `${who}: ${text}`;
   if (kind === "party") return `${who} proposes ${listed(members)}.`;
   if (kind === "vote") return `${who} votes ${value}.`;
   if (kind === "pass") return `${who} says nothing.`;
   if (kind === "quest_card") return `Your secret card: ${value}.`;
   const against = Object.keys(votes ?? {}).filter((name) => votes[name] === "no");
-  return against.length ? `${text} Against: ${listed(against)}.` : text;
+  const named = (words, names) => (names?.length ? ` ${words}: ${listed(names)}.` : "");
+  return text + named("Against", against) + named("Counted as yes without voting", late);
 }
 
 function lineClass({ kind, value }) {
