@@ -23,6 +23,12 @@ FAULTS = """() => [
   ...(document.querySelector(".tc").scrollWidth > innerWidth ? ["too wide"] : []),
   ...(window.ran ? ["markup ran"] : []),
 ]"""
+# Keeps what a screen reader would say.
+LISTEN = """(region) => {
+  window.heard = [];
+  const keep = (changes) => heard.push(...changes.flatMap((one) => [...one.addedNodes]).map((p) => p.textContent));
+  new MutationObserver(keep).observe(region, { childList: true });
+}"""
 # Once the page knows of so many moves and no script is about to move: the button to press, and how many to choose.
 ASKED = """(moves) => {
   const panel = document.querySelector(`.tc-turn[data-moves="${moves}"]`);
@@ -82,11 +88,12 @@ def played(tmp_path_factory):
                 page.keyboard.press(key)
             expect(page.get_by_role("heading", name="How to play")).to_be_visible()
         expect(desk.get_by_text("connected", exact=True)).to_have_count(2)
+        bruno.locator("[aria-live=polite]").evaluate(LISTEN)
         desk.get_by_role("button", name="Start").press("Enter")
         expect(bruno.get_by_role("heading", name="Your role: Percival")).to_be_visible()
         play(stop_at="Vote")
 
-        expect(bruno.locator("[aria-live=polite].tc-unseen")).to_contain_text(f"Alba: {MARKUP}")
+        assert f"Alba: {MARKUP}" in bruno.evaluate("heard")
         with alba.expect_response(links[0][0]):
             alba.get_by_label("Deception label of your message 1").select_option("commission")
         with bruno.expect_response(links[0][1]):
