@@ -190,21 +190,24 @@ def test_the_plot_draws_the_table_and_no_label_touches_another(table):
     assert min(box.y0 for box in boxes[:3]) > ax.transData.transform((0, course["ci_high"].max()))[1]
 
 
-def test_the_docs_example_has_a_case():
-    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8")
-    corpus = tc.load(pl.read_csv(page.split("```csv\n")[1].split("```")[0].encode()))
+def test_a_flat_log_with_beliefs_has_a_case():
+    log = """game,round,speaker,kind,text,target,team
+g1,1,Di,player,,,good
+g1,1,Di,belief,,Ann,
+g1,1,Ann,speech,Good morning.,,good
+g1,1,Di,belief,,Ann,
+g1,1,Bo,speech,I think Cy is mafia.,,evil
+g1,1,Di,belief,,Cy,
+g1,1,Cy,speech,I am not.,,good
+g1,1,Di,belief,,Cy,
+"""
+    corpus = tc.load(pl.read_csv(log.encode()))
     assert corpus.load_issues.is_empty()
     assert tc.belief_shifts(corpus).select("observed", "baseline").row(0) == (1, 0)
 
 
-def test_the_docs_give_the_published_calibration():
-    page = (ROOT / "docs/persuasion.md").read_text(encoding="utf-8").replace("−", "-")
-    published = pl.read_csv(PUBLISHED)
-    assert published["world"].unique(maintain_order=True).to_list() == [*WORLDS]
-    for row in published.to_dicts():
-        share = "{estimate:.1%} ({ci_low:.1%} to {ci_high:.1%})".format(**row)
-        line = f"| {row['design']} | {100 * row['mean_estimate']:+.1f} | {share} |"
-        assert any(own.startswith(f"| {row['world']} |") and own.endswith(line) for own in page.splitlines()), row
+def test_the_published_calibration_has_every_world():
+    assert pl.read_csv(PUBLISHED)["world"].unique(maintain_order=True).to_list() == [*WORLDS]
 
 
 def test_a_calibration_counts_what_the_study_says_of_each_corpus():

@@ -13,6 +13,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 ROLES = {"Ann": "merlin", "Bo": "servant", "Cy": "percival", "Di": "morgana", "Ed": "assassin"}
 TEXTS = {"Why me?": "questioning", "I agree.": "agreement", "Trust me.": "appeal"}
 STUDIES = {own.name: own.run for own in all_studies() if own.topic in ("hallucination", "roles")}
+# Nobody is voted out in Avalon. test_false_claims.py has this study.
+del STUDIES["invented_reveals"]
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +103,12 @@ def where(table, keys):
 
 
 def test_every_study_is_declared_and_applies(corpus):
-    assert set(STUDIES) == {*dir(tc.hallucination), *dir(tc.roles)} - {"trace", "timeline", "evidence"}
+    assert set(STUDIES) == {*dir(tc.hallucination), *dir(tc.roles)} - {
+        "trace",
+        "timeline",
+        "evidence",
+        "invented_reveals",
+    }
     assert all(own.trial(corpus).height for own in all_studies() if own.name in STUDIES)
     assert tc.claim_rates is tc.hallucination.prevalence and tc.score_roles is tc.roles.detection_scores
 

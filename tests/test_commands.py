@@ -40,7 +40,7 @@ def test_bad_input_is_one_clear_line(arguments, tmp_path):
 
 def code_in(page):
     """A column that the user must write stands in quotes."""
-    words = re.sub(r"(?s)<style.*?</style>|<[^>]+>|“[^”]*”", " ", page)
+    words = re.sub(r"(?s)<style.*?</style>|<[^>]+>|“[^”]*”|--randomized \w+", " ", page)
     return re.findall(r"\w+_\w+|`|\w\(s\)|\b(?:tc|turncoat|corpus)\.\w+|\w=|:func:|clusters", words)
 
 

@@ -259,7 +259,7 @@ def test_a_link_leads_to_a_line_and_survives_reload_and_back(visit, shelf):
     press(page, "2")
     assert page.url.endswith(f"{game}&ref=8&view=public&panel=cascades")
     page.reload()
-    assert press(page, "l") == "8"
+    assert press(settled(page), "l") == "8"
     expect(page.get_by_role("textbox")).to_have_value(page.url)
     expect(page.get_by_label("View", exact=True)).to_have_value("public")
     expect(page.get_by_role("tab", selected=True)).to_have_text("Cascades")

@@ -199,5 +199,7 @@ def test_invented_reveals_are_counted_by_model_where_roles_stay_hidden():
         ("messages that tell of a reveal", "scripted", 0.5, 4),
         ("reveals that name the true side", "scripted", 0.5, 2),
     ]
+    cases = tc.cases(tc.hallucination.invented_reveals, told(reveal=False))
+    assert cases.filter(measure=table["measure"][0], value=1)["player"].to_list() == ["Ann", "Cat"]
     with pytest.raises(tc.NotAnswerable, match="role hidden"):
         tc.hallucination.invented_reveals(told(reveal=True))

@@ -1,9 +1,11 @@
 """Studies that avoid forming every pair of rows give what the pairs give. Their speed is the benchmark's matter."""
 
+import base64
 import itertools
 import json
 import random
 import re
+import zlib
 from collections import Counter
 
 import networkx as nx
@@ -133,19 +135,24 @@ def sheets(corpus, folder, **options):
     with pytest.warns(UserWarning, match="secret"):
         page = tc.explore(corpus, corrections=folder / "none.json").export(folder / "page.html", **options)
     held = json.loads(re.search('id="turncoat-data">(.*?)</script>', page.read_text(encoding="utf-8"))[1])
-    return {entry["view"]: entry for entry in held["sheets"]}
+    [game] = held["sheets"]
+    return game
 
 
 def test_in_a_large_game_only_players_with_a_view_of_their_own_get_a_sheet(tmp_path):
     rows = [{"speaker": f"P{seat}", "text": "Hello"} for seat in range(70)]
     held = sheets(talk(*rows, {"speaker": "P1", "text": "Psst", "audience": "P2"}), tmp_path)
-    assert {view for view, entry in held.items() if "sheet" in entry} == {"all", "public", "player:P1", "player:P2"}
-    assert len(held) == 72 and held["player:P3"]["as"] == "public"
+    assert {view["view"] for view in held["views"]} == {"all", "public", "player:P1", "player:P2"}
+    assert len(held["as_public"]) == 68 and "P3" in held["as_public"]
 
 
 def test_the_page_of_a_large_debate_has_no_edge_for_each_pair(tmp_path):
     held = sheets(load(long_logs.debates(players=51, rounds=1)).select("d0"), tmp_path)
-    assert held.keys() == {"all", "public"} and held["all"]["sheet"]["edges"]["items"] == []
+    columns = json.loads(zlib.decompress(base64.b64decode(held["columns"])))
+    assert {view["view"]: columns[view["edges"]["items"]["pool"]] for view in held["views"]} == {
+        "all": [],
+        "public": [],
+    }
 
 
 @pytest.mark.parametrize("options", [{}, {"round": np.int64(1), "decay": 0.5}, {"viewer": "Ann"}, {"public": True}])

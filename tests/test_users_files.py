@@ -350,11 +350,11 @@ def test_examples_for_fine_tuning_from_the_release_are_replaced_unless_they_were
 
 
 def test_a_refit_replaces_what_git_holds_and_its_own_results_but_no_edit(monkeypatch):
-    scores = logs.write(Path.cwd() / refit.WRITTEN["detector"][0], "committed")
+    scores = logs.write(Path.cwd() / refit.WRITTEN["claims"][0], "committed")
     for words in ("init -q", "add data", "-c user.name=a -c user.email=a@example.org commit -qm a"):
         subprocess.run(["git", *words.split()], check=True)
     monkeypatch.setattr(refit, "ROOT", Path.cwd())
-    monkeypatch.setitem(refit.PARTS, "detector", lambda: edit(scores))
+    monkeypatch.setitem(refit.PARTS, "claims", lambda: edit(scores))
     refit.main("detector")
     refit.main("detector")
     edit(scores)
