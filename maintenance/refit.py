@@ -36,6 +36,7 @@ WRITTEN = {
         ),
     ),
     "beliefs": ("data/scores/belief_calibration.csv",),
+    "herding": ("data/scores/herding_calibration.csv",),
     "roles": ("analysis/turncoat/roles/weights.json",),
     "labels": ("data/scores/label_spread.csv",),
     # These folders keep their own record of what is ours.
@@ -50,6 +51,9 @@ PARTS: dict[str, Callable[[], object]] = {
     "judge": lambda: judge.record(public(), *(ROOT / name for name in WRITTEN["judge"])),
     "claims": lambda: claims.refit(public(), SCORES),
     "beliefs": lambda: write_atomically(SCORES / "belief_calibration.csv", as_csv(tc.groupthink.belief_calibration())),
+    "herding": lambda: write_atomically(
+        SCORES / "herding_calibration.csv", as_csv(tc.groupthink.herding_calibration(n_games=150))
+    ),
     "roles": lambda: roles.refit(public().filter(~pl.col("corpus").is_in(_MISLEADING))),
     "labels": lambda: write_atomically(SCORES / "label_spread.csv", as_csv(label_worlds.calibration())),
     "trials": runs.record_all,

@@ -1,4 +1,4 @@
-"""The Avalon arena, fed the deals and moves of 224 real games. ``docs/avalon.md`` explains each difference."""
+"""The Avalon arena, fed the deals and moves of 224 real games. ``data/replays.md`` explains each difference."""
 
 import json
 from collections import Counter

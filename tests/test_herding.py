@@ -8,8 +8,10 @@ import statsmodels.formula.api as smf
 from statsmodels.stats.multitest import multipletests
 
 import turncoat as tc
+from turncoat.files import shipped
 from turncoat.groupthink.designs.forks import combined, family_sums
 from turncoat.inference import stats
+from turncoat.report.tables import as_csv
 from turncoat.simulate.ballots import WORLDS, World, simulate_ballots
 
 
@@ -175,6 +177,12 @@ def test_a_small_calibration_exposes_the_naive_estimators():
     assert shared.filter(~pl.col("identified"))["estimate"].head(3).to_list() == [1, 1, 1]
     assert table.filter("identified", ~pl.col("imitation"))["estimate"].mean() < 0.15
     assert len(tc.plot.herding_calibration(table).patches) == 2 * table.height
+
+
+@pytest.mark.full
+def test_the_published_calibration_is_what_the_code_makes():
+    published = shipped("data/scores/herding_calibration.csv").read_text(encoding="utf-8")
+    assert as_csv(tc.herding_calibration(n_games=150)) == published
 
 
 @pytest.mark.full

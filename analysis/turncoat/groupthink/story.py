@@ -100,9 +100,7 @@ def _episode(corpus: Corpus, episode_id: str | None, thresholds: dict[str, Any])
     own = corpus.filter(game_id=str(episode_id).rpartition("#")[0])
     starts = cascades(own if len(own) else analysable(corpus), **thresholds).filter("started")
     if starts.is_empty():
-        raise NotAnswerable(
-            "No group converges in these games. In Python, lower min_size or min_share for smaller ones."
-        )
+        raise NotAnswerable("No group converges in these games. In Python, lower min_size or min_share.")
     if episode_id is None:
         against = pl.col("side").is_in(_AGAINST)
         order = (against, pl.col("side") == "accuse", "size")

@@ -78,7 +78,7 @@ def treatment_effects(corpus: Corpus, *, randomized: Declared = None) -> pl.Data
     An estimate is :math:`k_1 / n_1 - k_0 / n_0`, for k hits in n trials over the games of the arm (1) and of the
     control (0), whatever their other treatments. Its 95% interval is a jackknife over clusters, so games that share
     notes, a question or a parent count once. Games are compared only within their ``experiment``, and the cases are
-    whole games. ``docs/experiments.md`` defines the outcomes.
+    whole games. ``docs/experiment-files.md`` defines the outcomes.
 
     Parameters
     ----------

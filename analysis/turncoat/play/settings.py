@@ -1,4 +1,4 @@
-"""The keys of an experiment file that all arenas share. ``docs/experiments.md`` explains them.
+"""The keys of an experiment file that all arenas share. ``docs/experiment-files.md`` explains them.
 
 A key marked ``exclude`` says how or how long to run. It changes no game, and may hold a secret, so it is never stored.
 """
