@@ -110,11 +110,10 @@ def follow_each_finding_to_its_lines(paper):
         for name in [link.get_attribute("href") for link in findings.locator("a").all()]:
             page.goto((paper / "index.html").as_uri())
             page.locator(f"{name} + figure").get_by_text("Read the lines").click()
-            ref = (link := page.locator("td a").first).inner_text()
+            # A belief's ref opens the line that it follows.
+            ref = (link := page.locator("td a").filter(has_not_text="probe").first).inner_text()
             link.click()
-            expect(
-                page.locator(f".tc-left .tc-now[data-ref='{ref}'], .tc-left .tc-now [data-ref='{ref}']").first
-            ).to_be_visible()
+            expect(page.locator(".tc-left .tc-entry.tc-now")).to_have_attribute("data-ref", ref)
     assert (paper / "local" / ".gitignore").read_bytes() == b"*\n"
 
 
