@@ -104,3 +104,11 @@ def test_the_docs_name_every_table_and_column():
 
 def test_every_public_name_exists():
     assert all(hasattr(module, name) for module in (tc, tc.plot) for name in module.__all__)
+
+
+def test_a_saved_folder_with_a_public_name_is_not_passed_over_in_silence(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tc.simulate_games(2).save("conformity-trials")
+    with pytest.warns(UserWarning, match=r"write \./conformity-trials"):
+        assert len(tc.load("conformity-trials")) > 2
+    assert len(tc.load("./conformity-trials")) == 2

@@ -117,6 +117,8 @@ def _open(source: Any, options: ReadOptions) -> Corpus:
             raise InputError("The list of sources is empty. Name at least one corpus, file or folder.")
         if not holds_rows(source):
             return _open_each(source, options)
+    if isinstance(source, str) and source in (*NAMES, *RUNS) and is_saved_corpus(Path(source)):
+        warnings.warn(f"{source} is a public corpus. For your folder of that name, write ./{source}.", stacklevel=4)
     if isinstance(source, str) and source in NAMES:
         return public_corpus(source, probes=options.probes)
     if isinstance(source, str) and source in RUNS:

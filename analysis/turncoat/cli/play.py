@@ -57,7 +57,8 @@ def play(
         from turncoat.cli.trials import show_curve
 
         show_curve(corpus, out.expanduser())
-    say(f"For figures: turncoat report {out}")
+    # A bare name, such as clocktower, could be that of a public corpus.
+    say(f"For figures: turncoat report {'./' * (len(out.parts) == 1)}{out}")
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from turncoat.catalogue import all_studies, cases
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features.declaration import Study
-from turncoat.inference.results import EFFECT, RESULT_COLUMNS
+from turncoat.inference.results import RESULT_COLUMNS
 from turncoat.report.entry import Entry
 from turncoat.report.notebook import Run
 from turncoat.report.wording import spoken
@@ -41,8 +41,6 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
     caption = re.sub(r", (?:for|so that) :func:[^.]*|``", "", summary)
     if "estimate" in table:
         caption += " Intervals are 95%, over clusters."
-        for row in shown.filter(verdict=EFFECT).head(1).iter_rows(named=True):
-            entry.headline(f"{own.question} {row['reason']}", row)
         keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), shown.columns)]
         for (reason,), rows in islice(shown.drop_nulls("reason").group_by("reason", maintain_order=True), 3):
             about = ", ".join(spoken(name) for key in keys if isinstance(name := rows[key][0], str))
