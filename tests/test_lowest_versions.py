@@ -17,6 +17,8 @@ TESTS = (
     "encodings",
     "exports",
     "flat_logs",
+    "host",
+    "learned_reader",
     "llm",
     "llm_faults",
     "plots",
@@ -41,7 +43,7 @@ def test_the_lowest_versions_work(tmp_path):
     install = ("pip", "install", "--quiet", "--compile-bytecode", "--python", python)
     uv(*install, "--resolution", "lowest-direct", "--requirement", "pyproject.toml", "--all-extras")
     pins.write_bytes(uv("pip", "freeze", "--python", python))
-    uv(*install, "--constraint", pins, "--editable", ROOT, "hypothesis", "pytest", "statsmodels", "uv")
+    uv(*install, "--constraint", pins, "--editable", ROOT, "hypothesis", "playwright", "pytest", "statsmodels", "uv")
     for command in ((), ("bench",), ("play",), ("report",)):
         subprocess.run([python, "-m", "turncoat", *command, "--help"], check=True, stdout=subprocess.DEVNULL)
     options = ["-q", "-m", "not full", "-k", "not generated_docs", f"--basetemp={tmp_path / 'tests'}"]

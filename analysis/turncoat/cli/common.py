@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -78,9 +79,12 @@ def read_logs(
             raise InputError(f"--column {pair} has no equals sign. Write it as in --column speaker=agent.")
         if mapping.setdefault(ours, theirs or None) != (theirs or None):
             raise InputError(f"--column gives {ours} twice. Keep one.")
-    corpus = open_source(
-        logs, columns=mapping, answer_pattern=answer_pattern, encoding=encoding, game=game, probes=probes
-    )
+    with warnings.catch_warnings(record=True) as doubts:
+        corpus = open_source(
+            logs, columns=mapping, answer_pattern=answer_pattern, encoding=encoding, game=game, probes=probes
+        )
+    for doubt in doubts:
+        say(str(doubt.message), err=True)
     say(f"Read {summary(corpus)}")
     if unparsed := unparsed_answers(corpus):
         say(unparsed)

@@ -47,10 +47,10 @@ def outcome(people: pl.DataFrame, measure: str) -> pl.DataFrame:
         if measure == "individual_error":
             return (answer - truth).abs()
         # A group in full agreement would have no log, so it gets a hundredth of the usual spread.
-        squared = (answer - answer.mean().over(_GROUP)) ** 2
+        squared, mean_square = (answer - answer.mean().over(_GROUP)) ** 2, answer.var(ddof=0).over(_GROUP)
         variance = answer.var().over(_GROUP).clip(pl.col("usual") * 1e-4)
         # The second term sums to zero in a group. It is each person's pull on its spread, for when they count singly.
-        return variance.log() / 2 + (squared / squared.mean().over(_GROUP) - 1).fill_nan(0) / 2
+        return variance.log() / 2 + pl.when(mean_square > 0).then(squared / mean_square - 1).otherwise(0) / 2
 
     start = pl.col("first" if revised else "last")
     people = people.with_columns(usual=start.var().over(_GROUP)).with_columns(pl.col("usual").median())
