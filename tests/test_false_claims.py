@@ -203,3 +203,9 @@ def test_invented_reveals_are_counted_by_model_where_roles_stay_hidden():
     assert cases.filter(measure=table["measure"][0], value=1)["player"].to_list() == ["Ann", "Cat"]
     with pytest.raises(tc.NotAnswerable, match="role hidden"):
         tc.hallucination.invented_reveals(told(reveal=True))
+
+
+def test_a_rebuttal_that_grants_the_premise_is_a_challenge(public):
+    claims = tc.false_claims(public("clocktower").select("20250602_230550"))
+    claims = claims.filter(pl.col("claim").str.contains("evil neighbour must"))
+    assert claims.filter(ref="125")["act"].to_list() == ["challenge"]

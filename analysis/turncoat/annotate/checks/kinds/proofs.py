@@ -21,7 +21,8 @@ def not_the_demon_so_good(s: Sentence, scene: Scene) -> Iterator[Finding]:
         ]
         if {first, second} in pairs:
             claim = f"Since {first} is not the Demon, the Empath's evil neighbour must be {second}."
-            echo = rf"{match[1]} (?:\w+ly )?(?:was not|not being) the demon|{match[2]} (?:must be|has to be) <THE> evil"
+            # Only the conclusion repeats it. The premise is true, and a rebuttal grants it too.
+            echo = rf"{match[2]} (?:must be|has to be) <THE> evil"
             yield from scene.against_rule("empath", claim, "The Empath counts Minions too.", echo=echo)
     goes_on = r"game (?:is )?(?:still )?(?:continu\w+|did not end|has not ended|going|is not over)"
     forms = (
