@@ -1,6 +1,7 @@
 """The one builder of result rows: it corrects a family of tests, and gives each its verdict and the reason."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import polars as pl
@@ -77,6 +78,11 @@ def results(
     verdicts = [(row["p_adjusted"], *_verdict(row, tested)) for row in rows]
     judged = {name: RESULT_COLUMNS[name] for name in ("p_adjusted", "verdict", "reason")}
     return table.with_columns(pl.DataFrame(verdicts, judged, orient="row"))
+
+
+def key_columns(table: pl.DataFrame) -> list[str]:
+    """Those that say what a row is about. They come before its numbers."""
+    return [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), table.columns)]
 
 
 def design_results(rows: Sequence[Result], keys: Mapping[str, pl.DataType], simulated: bool) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """Any result table as points with intervals."""
 
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from turncoat.errors import NotAnswerable
-from turncoat.inference.results import RESULT_COLUMNS
+from turncoat.inference.results import key_columns
 from turncoat.plot.style import (
     COLUMN,
     GREY,
@@ -58,7 +57,7 @@ def estimates(
     if table["estimate"].count() == 0:
         raise NotAnswerable(" ".join(table["reason"].unique(maintain_order=True)) if "reason" in table else "No data.")
     if rows is None:
-        keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), table.columns)]
+        keys = key_columns(table)
         if keys[-2:] == ["group", "reference"]:
             table, keys = table.with_columns(group=pl.format("{} less {}", "group", "reference")), keys[:-1]
         words = (pl.col(key).cast(pl.String).str.replace_all("_", " ") for key in keys)

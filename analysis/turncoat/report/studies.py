@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Collection
-from itertools import islice, takewhile
+from itertools import islice
 
 from turncoat.annotate.coverage import claim_gaps, stance_gaps
 from turncoat.catalogue import all_studies, cases
 from turncoat.corpus.bundle import Corpus
 from turncoat.errors import NotAnswerable
 from turncoat.features.declaration import Study
-from turncoat.inference.results import RESULT_COLUMNS
+from turncoat.inference.results import RESULT_COLUMNS, key_columns
 from turncoat.report.entry import Entry
 from turncoat.report.notebook import Run
 from turncoat.report.wording import spoken
@@ -41,7 +41,7 @@ def _draw(own: Study, corpus: Corpus, entry: Entry) -> None:
     caption = re.sub(r", (?:for|so that) :func:[^.]*|``", "", summary)
     if "estimate" in table:
         caption += " Intervals are 95%, over clusters."
-        keys = [*takewhile(lambda name: name not in (*RESULT_COLUMNS, "observed"), shown.columns)]
+        keys = key_columns(shown)
         for (reason,), rows in islice(shown.drop_nulls("reason").group_by("reason", maintain_order=True), 3):
             about = ", ".join(spoken(name) for key in keys if isinstance(name := rows[key][0], str))
             entry.finding(f"{about[0].upper()}{about[1:]}. {reason}" if about and rows.height == 1 else reason)
